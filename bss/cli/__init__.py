@@ -1,0 +1,39 @@
+"""The `bss` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = {
+    "separate": "write one file per talker from a multichannel recording",
+    "demo": "write a simulated recording and its separation, to listen to",
+    "evaluate": "score separated files against references",
+    "sweep": "run an experiment (by default, the paper's) and draw its figures",
+    "figures": "redraw the figures and tables of a sweep",
+    "report": "write a sweep's results as one offline HTML page",
+    "list": "show the available methods, aligners and experiments",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand; a user's mistake ends in a short message and a non-zero status."""
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog="bss", description="Blind separation of speech.")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name in argv[:1]:  # only the chosen command pays for its imports
+            command = import_module(f".{name}", __name__)
+            command.add_arguments(subparser)
+    args = parser.parse_args(argv)
+    logging.basicConfig(format="bss: %(message)s")
+    try:
+        return command.run(args) or 0
+    except (ValueError, OSError) as error:
+        print(f"bss: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("bss: interrupted", file=sys.stderr)
+        return 130

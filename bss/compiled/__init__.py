@@ -1,0 +1,1 @@
+"""What compiled kernels are made of: a cached compiler, vector types and threads."""

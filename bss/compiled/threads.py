@@ -1,0 +1,54 @@
+"""Run kernels that release the GIL on several cores.
+
+Each call starts and joins its own threads. Unlike Numba's thread pools, that is safe both from
+several Python threads and after a fork.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+@contextmanager
+def thread_limit(count: int) -> Iterator[None]:
+    """Use at most `count` threads inside the `with` block. Results do not depend on it."""
+    if count < 1:
+        raise ValueError(f"the thread limit must be at least 1, not {count}")
+    token = _limit.set(count)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def thread_count() -> int:
+    """The limit in force, or else the number of cores that this process may use."""
+    if limit := _limit.get():
+        return limit
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`map`, on several threads. Calls nested in `function` stay on their thread."""
+    items = list(items)
+    count = min(thread_count(), len(items))
+    if count <= 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(count, initializer=_limit.set, initargs=(1,)) as pool:
+        return list(pool.map(function, items))
+
+
+def for_each(kernel: Callable[..., None], count: int, *arguments: Any) -> None:
+    """Share `range(count)` among threads, each calling `kernel(start, stop, *arguments)`."""
+    threads = thread_count()
+    pieces = max(1, min(count, 1 if threads == 1 else 4 * threads))  # spare pieces even the load
+    edges = [count * piece // pieces for piece in range(pieces + 1)]
+    map_threads(lambda piece: kernel(edges[piece], edges[piece + 1], *arguments), range(pieces))

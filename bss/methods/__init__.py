@@ -1,0 +1,1 @@
+"""Whole separation methods, one per module."""

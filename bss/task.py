@@ -1,0 +1,43 @@
+"""What a separation method is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .stft import Stft
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A checked mixture, as `separate` hands it to a method."""
+
+    mixture: np.ndarray
+    """(channels, samples): float32, read-only, scaled to a peak near 1."""
+    sample_rate: float
+    n_sources: int
+    reference: int = 0
+    """The channel at which the sources are wanted."""
+    seed: int = 0
+    microphones: np.ndarray | None = None
+    """(channels, 3) positions, where known."""
+    want_images: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Separation:
+    """Separated sources, and whatever else the method has to show."""
+
+    sources: np.ndarray
+    """(sources, samples): each source as the reference microphone hears it."""
+    images: np.ndarray | None = None
+    """(sources, channels, samples): each source at every microphone, if asked for."""
+    masks: np.ndarray | None = None
+    """(sources, bins, frames): each source's share of every slot of `stft`."""
+    stft: Stft | None = None
+    apply: Callable[[np.ndarray], np.ndarray] | None = None
+    """Passes other (channels, samples) signals through the same masks or filters."""
+
+
+Method = Callable[..., Separation | np.ndarray]
+"""`method(task, **options)` returns a `Separation`, or just the sources."""

@@ -1,0 +1,1 @@
+"""Rooms, corpora, sweeps, result tables and figures."""
