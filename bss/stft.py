@@ -38,7 +38,9 @@ class Stft:
     ) -> "Stft":
         """The transform nearest to these durations, rounded up to a size with a fast FFT."""
         if not 0 < hop <= length / 2:
-            raise ValueError(f"the hop ({hop} s) must be between 0 and half the window ({length} s)")
+            raise ValueError(
+                f"the hop ({hop} s) must be between 0 and half the window ({length} s)"
+            )
         hop_samples = scipy.fft.next_fast_len(max(1, round(hop * sample_rate)), real=True)
         return cls(round(hop_samples * length / hop), hop_samples, window)
 

@@ -1,0 +1,140 @@
+"""What a mixture must be for any method to work, and the limits on its size."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Protocol
+
+import numpy as np
+
+SOURCES = range(2, 9)
+CHANNELS = range(2, 17)
+MIN_RATE, MAX_RATE = 4_000, 192_000
+MIN_SECONDS, MAX_SECONDS = 0.25, 12 * 3600
+
+_BLOCK = 1 << 15
+
+
+class Signal(Protocol):
+    """(channels, samples) that can be read in stretches, as `signal[:, start:stop]`."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, key: Any, /) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What one pass over a mixture shows."""
+
+    peak: float
+    offsets: np.ndarray
+    """(channels,): the mean of each channel, as a fraction of the peak."""
+    distinct: list[int]
+    """The channels that are neither dead nor a copy of an earlier one."""
+    reference: int
+
+
+def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int) -> None:
+    """Refuse what the sizes alone rule out, before any sample is read."""
+    if not isinstance(n_sources, Integral) or n_sources not in SOURCES:
+        raise ValueError(
+            f"the number of sources must be a whole number from {SOURCES[0]} to {SOURCES[-1]},"
+            f" not {n_sources!r}"
+        )
+    if not isinstance(sample_rate, Real) or not MIN_RATE <= sample_rate <= MAX_RATE:
+        raise ValueError(
+            f"the sample rate must be from {MIN_RATE} to {MAX_RATE} Hz, not {sample_rate!r}"
+        )
+    if len(shape) == 1 or (len(shape) == 2 and 1 in shape and shape[0] not in CHANNELS):
+        raise ValueError("the recording is mono; separation needs at least 2 microphones")
+    if len(shape) != 2:
+        raise ValueError(f"the mixture must be (channels, samples), not {shape}")
+    n_channels, n_samples = shape
+    if n_channels > CHANNELS[-1] and n_samples in CHANNELS:
+        raise ValueError(
+            f"the mixture has shape {shape}, which looks transposed; pass mixture.T, as"
+            " (channels, samples)"
+        )
+    if n_channels not in CHANNELS:
+        raise ValueError(
+            f"the recording has {n_channels} channels; use from {CHANNELS[0]} to {CHANNELS[-1]}"
+        )
+    seconds = n_samples / sample_rate
+    if seconds < MIN_SECONDS:
+        raise ValueError(
+            f"the recording is too short ({n_samples} samples, {seconds:.3g} s); it needs at least"
+            f" {MIN_SECONDS} s, and several seconds to separate well"
+        )
+    if seconds > MAX_SECONDS:
+        raise ValueError(
+            f"the recording is too long ({seconds / 3600:.1f} h); cut it into parts of at most"
+            f" {MAX_SECONDS // 3600} h"
+        )
+
+
+def survey(mixture: Signal, reference: int | None) -> Survey:
+    """Read a mixture once, and refuse it if nothing could be separated from it."""
+    peak, offsets, covariance = _moments(mixture)
+    powers = covariance.diagonal()
+    if powers.max() < 1e-14:
+        raise ValueError("the recording is silent; there is nothing to separate")
+    live = np.flatnonzero(powers > 1e-10 * powers.max()).tolist()
+    if len(live) == 1:
+        raise ValueError(
+            f"all channels but channel {live[0]} are silent, so the recording is mono in effect;"
+            " separation needs at least 2 working microphones"
+        )
+    distinct: list[int] = []
+    for j in live:
+        if all(covariance[j, k] ** 2 < (1 - 1e-6) * powers[j] * powers[k] for k in distinct):
+            distinct.append(j)
+    if len(distinct) == 1:
+        raise ValueError(
+            "the channels are all identical (up to gain), so the recording is mono in effect;"
+            " separation needs at least 2 different microphones"
+        )
+    if reference is None:
+        reference = int(np.argmax(powers > 1e-4 * powers.max()))  # a dead input may still hiss
+    elif not isinstance(reference, Integral) or reference not in live:
+        raise ValueError(f"the reference must be one of the live channels {live}, not {reference}")
+    return Survey(peak, offsets, distinct, reference)
+
+
+def _moments(mixture: Signal) -> tuple[float, np.ndarray, np.ndarray]:
+    """The peak, and the channels' means and covariance in units of it."""
+    n_channels, n_samples = mixture.shape
+    peak, sums, products = 0.0, np.zeros(n_channels), np.zeros((n_channels, n_channels))
+    for start in range(0, n_samples, _BLOCK):
+        block = np.array(mixture[:, start : start + _BLOCK], np.float64, order="C")
+        block_peak = max(block.max(), -block.min())
+        if not np.isfinite(block_peak):
+            channel, sample = np.argwhere(~np.isfinite(block))[0]
+            raise ValueError(
+                f"the recording holds NaN or infinite values (channel {channel}, sample"
+                f" {start + sample}); repair or zero them"
+            )
+        if block_peak > peak:
+            sums *= peak / block_peak
+            products *= (peak / block_peak) ** 2
+            peak = float(block_peak)
+        block /= peak or 1.0
+        sums += block.sum(axis=1)
+        products += np.einsum("it,jt->ij", block, block)
+    means = sums / n_samples
+    return peak, means, products / n_samples - np.outer(means, means)
+
+
+def check_microphones(microphones: Any, n_channels: int) -> np.ndarray | None:
+    """Positions as (channels, 3). A missing height is taken as zero."""
+    if microphones is None:
+        return None
+    positions = np.array(microphones, float)
+    if positions.shape not in ((n_channels, 2), (n_channels, 3)):
+        raise ValueError(
+            f"microphones must hold (x, y, z) in metres for each of the {n_channels} channels,"
+            f" not shape {positions.shape}"
+        )
+    if not np.isfinite(positions).all():
+        raise ValueError("the microphone positions hold NaN or infinite values")
+    return np.pad(positions, ((0, 0), (0, 3 - positions.shape[1])))

@@ -1,0 +1,277 @@
+"""Stage one: bin-wise classification (section 3 of Sawada, Araki and Makino 2007).
+
+The kernels below are written for one bin. They hold x x^H as a packed matrix, so that the distance
+in (7) and the matrix R of the M-step are real dot products and sums.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .compiled import hermitian
+from .compiled.groups import complex_lanes, from_lanes, groups, real_lanes, to_lanes
+from .compiled.hermitian import TINY, add_scaled, dot, fill, normalise, outer, trace, unpack
+from .compiled.jit import inline, kernel
+from .compiled.lanes import Lanes, abs2, any_exceeds, exp, log, maximum
+from .compiled.threads import map_threads
+
+START_VARIANCE = 0.1
+MIN_VARIANCE = 1e-6  # single precision cannot resolve smaller distances
+WHITENED_PSEUDO_COUNTS = 99.0
+
+
+@dataclass(frozen=True)
+class Classification:
+    """The model (8) of every bin. The order of its classes differs from bin to bin."""
+
+    posteriors: np.ndarray
+    """(sources, bins, frames): equation (9)."""
+    centroids: np.ndarray
+    """(sources, channels, bins): the unit-norm a_i, from the unwhitened data in either variant."""
+    variances: np.ndarray
+    """(sources, bins): sigma_i^2."""
+    weights: np.ndarray
+    """(sources, bins): alpha_i."""
+    log_likelihood: np.ndarray
+    """(bins,): the sum of log p(x | theta) over the slots that are not digital silence."""
+    converged: np.ndarray
+    """(bins,): whether the last iteration gained under 1e-4 per frame."""
+
+
+def classify(
+    spectrogram: np.ndarray,
+    n_sources: int,
+    *,
+    whitened: bool = False,
+    iterations: int = 50,
+    seed: int = 0,
+) -> Classification:
+    """Fit the mixture (7)-(8) to each bin of a (channels, bins, frames) spectrogram by EM.
+
+    `whitened` departs from the 2007 text in three ways: each bin is whitened and normalised again,
+    the density has M - 1 dimensions in place of M, and each weight gets 99 pseudo-counts.
+    """
+    if np.ndim(spectrogram) != 3 or len(spectrogram) < 2 or not spectrogram.size:
+        raise ValueError(
+            "the spectrogram must be (channels, bins, frames) with at least 2 channels,"
+            f" not {np.shape(spectrogram)}"
+        )
+    if n_sources < 1 or iterations < 0:
+        raise ValueError(f"cannot fit {n_sources} classes in {iterations} iterations")
+    n_channels, n_bins, n_frames = spectrogram.shape
+    draws = np.random.default_rng(seed).random((n_sources, n_bins))
+    dimensions = float(n_channels - 1 if whitened else n_channels)
+    pseudo_counts = WHITENED_PSEUDO_COUNTS if whitened else 0.0
+
+    posteriors = np.empty((n_sources, n_bins, n_frames), np.float32)
+    centroids = np.empty((n_sources, n_channels, n_bins), np.complex64)
+    variances, weights = np.empty((2, n_sources, n_bins), np.float32)
+    likelihoods = np.empty((2, n_bins), np.float32)
+
+    def classify_group(bins: slice) -> None:
+        observations = _rescaled(spectrogram[:, bins])
+        x = to_lanes(observations.transpose(2, 0, 1), axis=-1)
+        model = _start(_draw_samples(observations, draws[:, bins]), n_frames)
+        _fit(x, model, whitened, iterations, dimensions, pseudo_counts)
+        from_lanes(model.posteriors, posteriors[:, bins].transpose(2, 0, 1), axis=-1)
+        from_lanes(model.centroids, centroids[..., bins], axis=-1)
+        from_lanes(model.variances, variances[:, bins], axis=-1)
+        from_lanes(model.weights, weights[:, bins], axis=-1)
+        from_lanes(model.likelihoods, likelihoods[:, bins], axis=-1)
+
+    map_threads(classify_group, groups(n_bins))
+    previous, last = likelihoods
+    converged = (last - previous < 1e-4 * n_frames) & (iterations > 0)
+    return Classification(posteriors, centroids, variances, weights, last, converged)
+
+
+def _rescaled(observations: np.ndarray) -> np.ndarray:
+    """Bring any level within the range of single precision."""
+    peak = np.abs(observations).max()
+    if not np.isfinite(peak):
+        raise ValueError("the spectrogram holds NaN or infinite values")
+    return (observations * (1 / max(peak, TINY))).astype(np.complex64, copy=False)
+
+
+def _draw_samples(observations: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """One observation per class and bin, each from its own stretch of the frames with sound."""
+    n_sources, n_bins = draws.shape
+    sounding = observations.any(axis=(0, 1))
+    frames = np.flatnonzero(sounding) if sounding.any() else np.arange(1)
+    positions = (np.arange(n_sources)[:, None] + draws) / n_sources
+    drawn = frames[(positions * len(frames)).astype(int)]
+    return observations[:, np.arange(n_bins), drawn].swapaxes(0, 1)
+
+
+class _Model(NamedTuple):
+    """The parameters of one bin, and the kernel's working space. Frames come first here."""
+
+    centroids: Lanes
+    variances: Lanes
+    weights: Lanes
+    posteriors: Lanes
+    likelihoods: Lanes  # the last two
+    products: Lanes  # x x^H of each frame
+    scatters: Lanes  # R of each class
+    forms: Lanes  # the matrix of each class's log-density
+    offsets: Lanes  # and its constant term
+    matrix: Lanes
+    vector: Lanes
+
+
+def _start(samples: np.ndarray, n_frames: int) -> _Model:
+    n_sources, n_channels, _ = samples.shape
+    model = _Model(
+        centroids=to_lanes(samples, axis=-1),
+        variances=real_lanes(n_sources),
+        weights=real_lanes(n_sources),
+        posteriors=real_lanes(n_frames, n_sources),
+        likelihoods=real_lanes(2),
+        products=real_lanes(n_frames, n_channels**2),
+        scatters=real_lanes(n_sources, n_channels**2),
+        forms=real_lanes(n_sources, n_channels**2),
+        offsets=real_lanes(n_sources),
+        matrix=complex_lanes(n_channels, n_channels),
+        vector=complex_lanes(n_channels),
+    )
+    model.variances["real"][:] = START_VARIANCE
+    model.weights["real"][:] = 1 / n_sources
+    return model
+
+
+@kernel
+def _fit(
+    x: Lanes,
+    model: _Model,
+    whitened: bool,
+    iterations: int,
+    dimensions: float,
+    pseudo_counts: float,
+) -> None:
+    observe(x, model, whitened)
+    for iteration in range(iterations + 1):
+        model.likelihoods[0] = model.likelihoods[1]
+        model.likelihoods[1] = expectation(model, dimensions)
+        gather_scatters(model)
+        if iteration < iterations:
+            maximisation(model, dimensions, pseudo_counts)
+    if whitened:
+        unwhiten_centroids(x, model)
+
+
+@inline
+def observe(x: Lanes, model: _Model, whitened: bool) -> None:
+    """Normalise x and the starting centroids to unit norm, whiten them if asked, and form x x^H."""
+    covariance = model.scatters[0]
+    for t in range(len(x)):
+        normalise(x[t])
+        outer(x[t], model.products[t])
+        add_scaled(covariance, 1.0, model.products[t])
+    if whitened:
+        unpack(covariance, model.matrix)
+        hermitian.cholesky(model.matrix, 1e-6 * len(x))
+        for t in range(len(x)):
+            fill(model.vector, 0.0)
+            add_scaled(model.vector, 1.0, x[t])
+            hermitian.forward_substitute(model.matrix, model.vector)
+            normalise(model.vector)
+            outer(model.vector, model.products[t])
+    for i in range(len(model.centroids)):
+        if whitened:
+            hermitian.forward_substitute(model.matrix, model.centroids[i])
+        normalise(model.centroids[i])
+
+
+@inline
+def set_densities(model: _Model, dimensions: float) -> None:
+    """Equation (7): log(alpha p(x)) = offset + x^H form x, with form = (a a^H - I) / sigma^2."""
+    n_sources, n_channels = model.centroids.shape
+    for i in range(n_sources):
+        form, variance = model.forms[i], model.variances[i]
+        outer(model.centroids[i], form)
+        for j in range(n_channels):
+            form[j * n_channels + j] -= 1.0
+        precision = 1.0 / variance
+        for d in range(len(form)):
+            form[d] *= precision
+        model.offsets[i] = log(model.weights[i]) - dimensions * log(math.pi * variance)
+
+
+@inline
+def expectation(model: _Model, dimensions: float) -> Lanes:
+    """Equations (8) and (9). Returns the log-likelihood."""
+    set_densities(model, dimensions)
+    n_sources, n_channels = model.centroids.shape
+    likelihood = 0.0
+    for t in range(len(model.products)):
+        product, posterior = model.products[t], model.posteriors[t]
+        sounding = trace(product, n_channels)  # 1, or 0 in digital silence
+        best = -math.inf
+        for i in range(n_sources):
+            posterior[i] = sounding * model.offsets[i] + dot(model.forms[i], product)
+            best = maximum(posterior[i], best)
+        total = 0.0
+        for i in range(n_sources):
+            posterior[i] = exp(posterior[i] - best)
+            total += posterior[i]
+        scale = 1.0 / total
+        for i in range(n_sources):
+            posterior[i] *= scale
+        likelihood += sounding * (best + log(total))
+    return likelihood
+
+
+@inline
+def gather_scatters(model: _Model) -> None:
+    """R = sum over t of P(C_i | x) x x^H."""
+    for i in range(len(model.scatters)):
+        fill(model.scatters[i], 0.0)
+    for t in range(len(model.products)):
+        for i in range(len(model.scatters)):
+            add_scaled(model.scatters[i], model.posteriors[t, i], model.products[t])
+
+
+@inline
+def maximisation(model: _Model, dimensions: float, pseudo_counts: float) -> None:
+    """The a_i, sigma_i^2 and alpha_i that maximise (10)."""
+    n_sources, n_channels = model.centroids.shape
+    total = 0.0
+    for i in range(n_sources):
+        count = trace(model.scatters[i], n_channels) + 1e-12  # the posteriors' sum, as |x| = 1
+        explained = principal_eigenvector(model, i)
+        model.variances[i] = maximum((count - explained) / (dimensions * count), MIN_VARIANCE)
+        model.weights[i] = count + pseudo_counts
+        total += model.weights[i]
+    for i in range(n_sources):
+        model.weights[i] /= total
+
+
+@inline
+def principal_eigenvector(model: _Model, i: int) -> Lanes:
+    """Move a_i to the leading eigenvector of R by power iteration, and return a^H R a."""
+    centroid, image = model.centroids[i], model.vector
+    unpack(model.scatters[i], model.matrix)
+    for _ in range(100):
+        for j in range(len(centroid)):
+            image[j] = dot(model.matrix[j], centroid) + 1e-12  # a start of zero must not stay zero
+        normalise(image)
+        movement = 0.0
+        for j in range(len(centroid)):
+            movement += abs2(image[j] - centroid[j])
+            centroid[j] = image[j]
+        if not any_exceeds(movement, 1e-10):
+            break
+    outer(centroid, model.forms[i])
+    return dot(model.forms[i], model.scatters[i])
+
+
+@inline
+def unwhiten_centroids(x: Lanes, model: _Model) -> None:
+    """Replace the centroids with those that the same posteriors give on the unwhitened x."""
+    for t in range(len(x)):
+        outer(x[t], model.products[t])
+    gather_scatters(model)
+    for i in range(len(model.centroids)):
+        principal_eigenvector(model, i)

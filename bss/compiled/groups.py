@@ -1,0 +1,68 @@
+"""Arrays of lanes: the bins axis is cut into groups of `WIDTH`, and a kernel takes one group."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import typeof_impl
+
+from .lanes import COMPLEX, REAL, WIDTH
+
+_REAL = np.dtype([("real", np.float32, WIDTH)])
+_COMPLEX = np.dtype([("real", np.float32, WIDTH), ("imag", np.float32, WIDTH)])
+_ALIGNMENT = _REAL.itemsize
+
+
+class LaneArray(np.ndarray):
+    """An array that kernels see as holding lanes. `array["real"]` shows it as plain floats."""
+
+    __numba_array_subtype_dispatch__ = True
+
+    def __getitem__(self, key: Any) -> Any:
+        item = super().__getitem__(key)
+        return item.view(np.ndarray) if isinstance(key, str) else item
+
+
+@typeof_impl.register(LaneArray)
+def _array_type(array: LaneArray, _: Any) -> types.Array:
+    layout = "C" if array.flags.c_contiguous else "A"
+    return types.Array(COMPLEX if array.dtype == _COMPLEX else REAL, array.ndim, layout)
+
+
+def _zeros(shape: tuple[int, ...], dtype: np.dtype) -> LaneArray:
+    size = math.prod(shape) * dtype.itemsize
+    memory = np.zeros(size + _ALIGNMENT, np.uint8)
+    return LaneArray(shape, dtype, memory, offset=-memory.ctypes.data % _ALIGNMENT)
+
+
+def real_lanes(*shape: int) -> LaneArray:
+    """An array of real lanes, all zero."""
+    return _zeros(shape, _REAL)
+
+
+def complex_lanes(*shape: int) -> LaneArray:
+    """An array of complex lanes, all zero."""
+    return _zeros(shape, _COMPLEX)
+
+
+def groups(n_bins: int) -> list[slice]:
+    """The bins of each group."""
+    return [slice(start, min(start + WIDTH, n_bins)) for start in range(0, n_bins, WIDTH)]
+
+
+def to_lanes(array: np.ndarray, axis: int = -2) -> LaneArray:
+    """Turn the bins on `axis`, at most `WIDTH` of them, into lanes. Spare lanes hold zeros."""
+    array = np.moveaxis(array, axis, -1)
+    *shape, n_bins = array.shape
+    lanes = complex_lanes(*shape) if np.iscomplexobj(array) else real_lanes(*shape)
+    for part in lanes.dtype.names or ():
+        lanes[part][..., :n_bins] = getattr(array, part)
+    return lanes
+
+
+def from_lanes(lanes: LaneArray, out: np.ndarray, axis: int = -2) -> None:
+    """The reverse of `to_lanes`: fill `out`, whose bins are on `axis`."""
+    out = np.moveaxis(out, axis, -1)
+    for part in lanes.dtype.names or ():
+        getattr(out, part)[...] = lanes[part][..., : out.shape[-1]]

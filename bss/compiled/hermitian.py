@@ -1,0 +1,102 @@
+"""Small Hermitian matrices of lanes.
+
+A *packed* M x M matrix is M^2 reals: entry `i * M + i` is A_ii, and for j < i, entries `i * M + j`
+and `j * M + i` are the real and imaginary parts of sqrt(2) A_ij. Then tr(AB), and with it x^H A x,
+is a plain dot product, and a weighted sum of matrices is a weighted sum of vectors.
+"""
+
+from .jit import inline
+from .lanes import Lanes, abs2, cartesian, conj, maximum, sqrt
+
+ROOT_TWO = 2**0.5
+TINY = 1e-30
+
+
+@inline
+def dot(a: Lanes, b: Lanes) -> Lanes:
+    total = a[0] * b[0]
+    for i in range(1, len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@inline
+def fill(vector: Lanes, value: Lanes) -> None:
+    for i in range(len(vector)):
+        vector[i] = value
+
+
+@inline
+def add_scaled(total: Lanes, scale: Lanes, vector: Lanes) -> None:
+    for i in range(len(total)):
+        total[i] += scale * vector[i]
+
+
+@inline
+def normalise(x: Lanes) -> Lanes:
+    """Scale x to unit norm, unless it is zero, and return the squared norm that it had."""
+    power = abs2(x[0])
+    for i in range(1, len(x)):
+        power += abs2(x[i])
+    scale = 1.0 / sqrt(maximum(power, TINY))
+    for i in range(len(x)):
+        x[i] *= scale
+    return power
+
+
+@inline
+def outer(x: Lanes, packed: Lanes) -> None:
+    """x x^H."""
+    size = len(x)
+    for i in range(size):
+        packed[i * size + i] = abs2(x[i])
+        scaled = x[i] * ROOT_TWO
+        for j in range(i):
+            entry = scaled * conj(x[j])
+            packed[i * size + j], packed[j * size + i] = entry.real, entry.imag
+
+
+@inline
+def trace(packed: Lanes, size: int) -> Lanes:
+    total = packed[0]
+    for i in range(1, size):
+        total += packed[i * size + i]
+    return total
+
+
+@inline
+def unpack(packed: Lanes, matrix: Lanes) -> None:
+    size = len(matrix)
+    for i in range(size):
+        matrix[i, i] = packed[i * size + i]
+        for j in range(i):
+            entry = cartesian(packed[i * size + j], packed[j * size + i]) * (1 / ROOT_TWO)
+            matrix[i, j], matrix[j, i] = entry, conj(entry)
+
+
+@inline
+def cholesky(matrix: Lanes, floor: Lanes) -> None:
+    """Overwrite the lower triangle of A with L, where L L^H = A + floor I.
+
+    The diagonal receives 1 / L_ii, which is what the substitutions need.
+    """
+    for i in range(len(matrix)):
+        pivot = matrix[i, i].real
+        for j in range(i):
+            entry = matrix[i, j]
+            for k in range(j):
+                entry -= matrix[i, k] * conj(matrix[j, k])
+            entry *= matrix[j, j].real
+            matrix[i, j] = entry
+            pivot -= abs2(entry)
+        matrix[i, i] = 1.0 / sqrt(maximum(pivot, 0.0) + floor)
+
+
+@inline
+def forward_substitute(factor: Lanes, x: Lanes) -> None:
+    """x <- L^-1 x."""
+    for i in range(len(x)):
+        entry = x[i]
+        for k in range(i):
+            entry -= factor[i, k] * x[k]
+        x[i] = entry * factor[i, i].real

@@ -1,0 +1,46 @@
+"""Numba decorators, and the notice that a first run is compiling."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import event
+
+# Sums may be reordered and fused, but infinities and NaNs keep their meaning.
+_OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls: it releases the GIL, and is cached on disk."""
+    try:
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    except RuntimeError:  # neither the installation nor the user's cache folder is writable
+        return numba.njit(nogil=True, **_OPTIONS)(function)
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """Compile a step of a kernel. It counts no references, so it cannot make or return arrays."""
+    options = {
+        "forceinline": True,
+        "_nrt": False,
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+    }
+    return numba.njit(**options, **_OPTIONS)(function)
+
+
+class _FirstCompilation(event.Listener):
+    announced = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        ours = compilation.data["dispatcher"].py_func.__module__.startswith("bss.")
+        if ours and not self.announced:
+            self.announced = True
+            logging.getLogger("bss").warning("compiling for this machine; later runs skip this")
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())

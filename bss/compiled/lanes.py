@@ -1,0 +1,239 @@
+"""Numbers for kernels that hold one value for each of `WIDTH` frequency bins.
+
+Bins are independent in nearly every step, so a kernel is written as scalar code for one bin and
+runs on a group of them at once, one bin to a SIMD lane. That vectorises everything, small matrix
+algebra and recursions in time included, for any number of sources and channels.
+
+This module teaches Numba the two types, real and complex, and their arithmetic. `groups.py` moves
+arrays into and out of the layout.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AbstractTemplate, ConcreteTemplate, infer_global
+from numba.extending import (
+    lower_builtin,
+    lower_cast,
+    make_attribute_wrapper,
+    models,
+    register_model,
+)
+
+from .jit import inline
+
+WIDTH = 32
+Lanes: TypeAlias = Any
+"""In annotations: one of these numbers, or an array of them."""
+
+_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+_INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
+
+
+class RealLanes(types.Type):
+    def can_convert_from(self, context: Any, other: types.Type) -> Conversion | None:
+        return Conversion.safe if isinstance(other, types.Float | types.Integer) else None
+
+
+class ComplexLanes(types.Type):
+    def can_convert_from(self, context: Any, other: types.Type) -> Conversion | None:
+        return Conversion.safe if isinstance(other, types.Float | RealLanes) else None
+
+
+REAL, COMPLEX = RealLanes("real_lanes"), ComplexLanes("complex_lanes")
+
+
+@register_model(RealLanes)
+class _RealModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: RealLanes) -> None:
+        super().__init__(manager, kind, _FLOATS)
+
+
+@register_model(ComplexLanes)
+class _ComplexModel(models.StructModel):
+    def __init__(self, manager: Any, kind: ComplexLanes) -> None:
+        super().__init__(manager, kind, [("real", REAL), ("imag", REAL)])
+
+
+make_attribute_wrapper(ComplexLanes, "real", "real")
+make_attribute_wrapper(ComplexLanes, "imag", "imag")
+
+
+@lower_cast(types.Number, RealLanes)
+def _broadcast(context: Any, builder: Any, source: Any, _: Any, value: Any) -> Any:
+    value = context.cast(builder, value, source, types.float32)
+    first = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _INTEGERS(None))
+
+
+@lower_cast(types.Float, ComplexLanes)
+@lower_cast(RealLanes, ComplexLanes)
+def _widen(context: Any, builder: Any, source: Any, _: Any, value: Any) -> Any:
+    real = context.cast(builder, value, source, REAL)
+    return cgutils.make_anonymous_struct(builder, [real, _FLOATS(None)])
+
+
+# Arithmetic. A rule takes the instruction builder and each operand as a list of parts, [real] or
+# [real, imaginary], and returns the parts of the result.
+
+
+def _instruction(name: str) -> Callable[..., Any]:
+    return lambda builder, *parts: getattr(builder, name)(*parts, flags=("contract", "nsz"))
+
+
+_plus, _minus, _times, _over = map(_instruction, ("fadd", "fsub", "fmul", "fdiv"))
+
+
+def _partwise(instruction: Callable[..., Any], builder: Any, x: list, y: list) -> list:
+    x, y = ([*parts, _FLOATS(None)][: max(len(x), len(y))] for parts in (x, y))
+    return [instruction(builder, p, q) for p, q in zip(x, y, strict=True)]
+
+
+def _multiply(builder: Any, x: list, y: list) -> list:
+    terms = [_times(builder, p, q) for p in x for q in y]
+    if len(terms) < 4:
+        return terms
+    return [_minus(builder, terms[0], terms[3]), _plus(builder, terms[1], terms[2])]
+
+
+def _divide(builder: Any, x: list, y: list) -> list:
+    (real_divisor,) = y
+    return [_over(builder, part, real_divisor) for part in x]
+
+
+def _negate(builder: Any, x: list) -> list:
+    return [builder.fneg(part) for part in x]
+
+
+def _define(operation: Any, arity: int, rule: Callable[..., list]) -> None:
+    """Let `operation` work on lanes, and on lanes mixed with plain real numbers."""
+
+    @infer_global(operation)
+    class Typing(AbstractTemplate):
+        key = operation
+
+        def generic(self, operands: tuple, _: dict) -> Any:
+            if REAL not in operands and COMPLEX not in operands:
+                return None
+            kinds = [COMPLEX if kind == COMPLEX else REAL for kind in operands]
+            return (COMPLEX if COMPLEX in kinds else REAL)(*kinds)
+
+    def lower(context: Any, builder: Any, signature: Any, values: list) -> Any:
+        operands = [
+            cgutils.unpack_tuple(builder, value, 2) if kind == COMPLEX else [value]
+            for kind, value in zip(signature.args, values, strict=True)
+        ]
+        parts = rule(builder, *operands)
+        return parts[0] if len(parts) == 1 else cgutils.make_anonymous_struct(builder, parts)
+
+    for kinds in product((RealLanes, ComplexLanes), repeat=arity):
+        lower_builtin(operation, *kinds)(lower)
+
+
+_define(operator.neg, 1, _negate)
+for _name, _rule in {
+    "add": partial(_partwise, _plus),
+    "sub": partial(_partwise, _minus),
+    "mul": _multiply,
+    "truediv": _divide,
+}.items():
+    _define(getattr(operator, _name), 2, _rule)
+    _define(getattr(operator, "i" + _name), 2, _rule)
+
+
+def _primitive(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Turn `rule(builder, *values)` into a function that kernels can call."""
+
+    def decorate(rule: Callable[..., Any]) -> Any:
+        class Typing(ConcreteTemplate):
+            key = rule
+            cases = (signature,)
+
+        infer_global(rule, types.Function(Typing))
+        lower_builtin(rule, *signature.args)(lambda _, builder, __, values: rule(builder, *values))
+        return rule
+
+    return decorate
+
+
+@_primitive(COMPLEX(REAL, REAL))
+def cartesian(builder: Any, real: Any, imag: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, [real, imag])
+
+
+@_primitive(COMPLEX(COMPLEX))
+def conj(builder: Any, z: Any) -> Any:
+    return builder.insert_value(z, builder.fneg(builder.extract_value(z, 1)), 1)
+
+
+@_primitive(REAL(COMPLEX))
+def abs2(builder: Any, z: Any) -> Any:
+    real, imag = cgutils.unpack_tuple(builder, z, 2)
+    return _plus(builder, _times(builder, real, real), _times(builder, imag, imag))
+
+
+@_primitive(REAL(REAL, REAL))
+def maximum(builder: Any, x: Any, y: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", x, y), x, y)
+
+
+@_primitive(REAL(REAL, REAL))
+def exceeds(builder: Any, x: Any, y: Any) -> Any:
+    """1 where x > y, and 0 elsewhere."""
+    return builder.uitofp(builder.fcmp_ordered(">", x, y), _FLOATS)
+
+
+@_primitive(types.boolean(REAL, REAL))
+def any_exceeds(builder: Any, x: Any, y: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_ordered(">", x, y), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
+@_primitive(REAL(REAL))
+def sqrt(builder: Any, x: Any) -> Any:
+    kind = ir.FunctionType(_FLOATS, [_FLOATS])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
+    return builder.call(function, [x])
+
+
+@_primitive(REAL(REAL))
+def _exponent(builder: Any, x: Any) -> Any:
+    """floor(log2(x)), read from the bits of a positive x."""
+    biased = builder.lshr(builder.bitcast(x, _INTEGERS), _INTEGERS(23))
+    return builder.sitofp(builder.sub(biased, _INTEGERS(127)), _FLOATS)
+
+
+@_primitive(types.UniTuple(REAL, 2)(REAL))
+def _split_power(builder: Any, x: Any) -> Any:
+    """For x > -127: the nearest integer n, and 2^n."""
+    biased = builder.fptosi(builder.fadd(x, _FLOATS(127.5)), _INTEGERS)
+    whole = builder.sitofp(builder.sub(biased, _INTEGERS(127)), _FLOATS)
+    power = builder.bitcast(builder.shl(biased, _INTEGERS(23)), _FLOATS)
+    return cgutils.pack_array(builder, [whole, power])
+
+
+@inline
+def exp(x: Lanes) -> Lanes:
+    """e^x within 4 parts in a million, and never below 2^-60, which keeps subnormals away."""
+    binary = maximum(x * 1.4426950408889634, -60.0)
+    whole, power = _split_power(binary)
+    r = (binary - whole) * 0.6931471805599453
+    return power * (1.0 + r * (1.0 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120))))))
+
+
+@inline
+def log(x: Lanes) -> Lanes:
+    """The natural logarithm of a positive x, by the series of 2 artanh."""
+    exponent = _exponent(x * 1.4142135623730951)
+    mantissa = x * _split_power(-exponent)[1]
+    z = (mantissa - 1.0) / (mantissa + 1.0)
+    square = z * z
+    series = z * (2.0 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7))))
+    return exponent * 0.6931471805599453 + series

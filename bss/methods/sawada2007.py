@@ -1,0 +1,45 @@
+"""H. Sawada, S. Araki and S. Makino, "A two-stage frequency-domain blind source separation method
+for underdetermined convolutive mixtures", 2007. This is the system flow of its Figure 1."""
+
+from ..align import Aligner, Bins, find_aligner, find_permutations, permute
+from ..classification import classify
+from ..masks import binary_masks, separate_by_masks
+from ..stft import Stft
+from ..task import Separation, Task
+
+CLASSIFIERS = ("paper", "whitened")
+
+
+def sawada2007(
+    task: Task,
+    *,
+    classifier: str = "paper",
+    aligner: str | Aligner = "posterior",
+    window: float = 0.128,
+    hop: float = 0.032,
+    iterations: int = 50,
+) -> Separation:
+    """The two-stage method as published: classify each bin, align the classes, mask."""
+    if classifier not in CLASSIFIERS:
+        raise ValueError(f"unknown classifier {classifier!r}: use {' or '.join(CLASSIFIERS)}")
+    align = find_aligner(aligner)
+    stft = Stft.from_seconds(task.sample_rate, window, hop)
+    spectrogram = stft.forward(task.mixture)
+    classes = classify(
+        spectrogram,
+        task.n_sources,
+        whitened=classifier == "whitened",
+        iterations=iterations,
+        seed=task.seed,
+    )
+    bins = Bins(
+        posteriors=classes.posteriors,
+        centroids=classes.centroids,
+        spectrogram=spectrogram,
+        frequencies=stft.frequencies(task.sample_rate),
+        reference=task.reference,
+        seed=task.seed,
+        microphones=task.microphones,
+    )
+    masks = binary_masks(permute(classes.posteriors, find_permutations(align, bins)))
+    return separate_by_masks(task, stft, spectrogram, masks)

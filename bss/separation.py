@@ -1,0 +1,99 @@
+"""`separate`: the one way into every method."""
+
+import inspect
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from .checks import check_microphones, check_sizes, survey
+from .task import Method, Separation, Task
+
+DEFAULT_METHOD = "fullrank"
+METHODS = {  # name -> "module:function" under bss.methods, imported on first use
+    "fullrank": "sawada2007:sawada2007",
+    "sawada2007": "sawada2007:sawada2007",
+}
+
+
+def find_method(method: str | Method) -> Method:
+    """The function behind a method's name."""
+    if callable(method):
+        return method
+    if method not in METHODS:
+        raise ValueError(f"unknown method {method!r}: use one of {', '.join(METHODS)}")
+    module, function = METHODS[method].split(":")
+    return getattr(import_module(f"bss.methods.{module}"), function)
+
+
+def separate(
+    mixture: np.ndarray,
+    sample_rate: float,
+    n_sources: int,
+    *,
+    method: str | Method = DEFAULT_METHOD,
+    reference: int | None = None,
+    seed: int = 0,
+    microphones: np.ndarray | None = None,
+    images: bool = False,
+    **options: Any,
+) -> Separation:
+    """Separate a (channels, samples) mixture of any real dtype into `n_sources` sources.
+
+    The result's `sources` are at the mixture's level and timing, as channel `reference` hears
+    them: by default channel 0, or the first live one if that is dead. `images=True` adds each
+    source at every microphone. `microphones` are (channels, 3) positions, for methods that use
+    them. Other options go to the method.
+    """
+    function = find_method(method)
+    check_options(function, options)
+    mixture = np.asarray(mixture)
+    if mixture.dtype.kind not in "iuf":
+        raise ValueError(f"the mixture must hold real numbers, not {mixture.dtype}")
+    check_sizes(mixture.shape, sample_rate, n_sources)
+    found = survey(mixture, reference)
+    scaled = np.divide(mixture, np.float64(found.peak), out=np.empty(mixture.shape, np.float32))
+    scaled.flags.writeable = False
+    task = Task(
+        mixture=scaled,
+        sample_rate=sample_rate,
+        n_sources=n_sources,
+        reference=found.reference,
+        seed=seed,
+        microphones=check_microphones(microphones, len(mixture)),
+        want_images=images,
+    )
+    result = function(task, **options)
+    if not isinstance(result, Separation):
+        result = Separation(sources=np.asarray(result))
+    _check_result(result, task, getattr(function, "__name__", type(function).__name__))
+    peak = (np.float64 if mixture.dtype == np.float64 else np.float32)(found.peak)
+    return replace(
+        result,
+        sources=result.sources * peak,
+        images=None if result.images is None else result.images * peak,
+    )
+
+
+def check_options(function: Method, options: dict[str, Any]) -> None:
+    """Refuse options that a method does not take, naming those it does."""
+    signature = inspect.signature(function)
+    try:
+        signature.bind(None, **options)
+    except TypeError as error:
+        known = ", ".join(list(signature.parameters)[1:]) or "none"
+        raise ValueError(f"the method {error}; its options are: {known}") from None
+
+
+def _check_result(result: Separation, task: Task, name: str) -> None:
+    expected = (task.n_sources, task.mixture.shape[1])
+    if result.sources.shape != expected:
+        raise ValueError(
+            f"method {name} returned shape {result.sources.shape}, not (sources, samples) ="
+            f" {expected}"
+        )
+    if not np.isfinite(result.sources).all():
+        raise ValueError(f"method {name} returned NaN or infinite values; try another method")
+    if task.want_images and result.images is None:
+        raise ValueError(f"method {name} gives no images; use {DEFAULT_METHOD}")
