@@ -1,1 +1,16 @@
-"""Scores of separated signals."""
+"""Scores of separated signals, in dB, with one value per reference and the matching behind them."""
+
+from .bss_eval import ImageScorer, ImageScores, bss_eval_images
+from .scale_invariant import SiSdr, si_sdr
+from .sir import SirImprovement, sir_from_components, sir_improvement
+
+__all__ = [
+    "ImageScorer",
+    "ImageScores",
+    "SiSdr",
+    "SirImprovement",
+    "bss_eval_images",
+    "si_sdr",
+    "sir_from_components",
+    "sir_improvement",
+]
