@@ -1,5 +1,6 @@
 """Stage two: find the order of the classes in every bin. See `interface.py` for the contract."""
 
+from .contract import check_aligner
 from .correlation import align_sequences, envelope, posterior
 from .interface import Aligner, Bins, find_permutations, permute
 from .oracle import optimal
@@ -9,6 +10,7 @@ __all__ = [
     "Aligner",
     "Bins",
     "align_sequences",
+    "check_aligner",
     "envelope",
     "find_aligner",
     "find_permutations",
