@@ -14,6 +14,13 @@ DEFAULT_METHOD = "fullrank"
 METHODS = {  # name -> "module:function" under bss.methods, imported on first use
     "fullrank": "sawada2007:sawada2007",
     "sawada2007": "sawada2007:sawada2007",
+    "ica": "ica:ica",
+    "fdica": "fdica:fdica",
+    "auxiva": "peers:auxiva",
+    "ilrma": "peers:ilrma",
+    "fastmnmf2": "peers:fastmnmf2",
+    "delay_and_sum": "beamforming:delay_and_sum",
+    "mvdr": "beamforming:mvdr",
 }
 
 

@@ -1,0 +1,123 @@
+"""Frequency-domain ICA: demix each bin by itself, then let an aligner put the bins in order.
+
+Each bin maximises the likelihood of independent Laplace sources by iterative source steering
+(R. Scheibler and N. Ono, ICASSP 2020), which needs no step size and no matrix inverse.
+"""
+
+import numpy as np
+
+from ..align import Aligner, Bins, find_aligner, find_permutations, permute
+from ..compiled.jit import inline, kernel
+from ..compiled.threads import for_each
+from ..stft import Stft
+from ..task import Separation, Task
+from .channels import determined_channels
+from .linear import dithered, regress, separate_by_filters, transform, whitening
+
+SMOOTHING = np.float32(1e-4)
+"""Rounds off the Laplace density's peak; in units of a source's mean power."""
+CONVERGED = 1e-3
+"""A bin is finished once no source is steered further than this."""
+
+
+def fdica(
+    task: Task,
+    *,
+    aligner: str | Aligner = "posterior",
+    window: float = 0.128,
+    hop: float = 0.032,
+    iterations: int = 50,
+) -> Separation:
+    """Separate a convolutive mixture with at least as many microphones as sources.
+
+    The aligner's posteriors are the outputs' shares of the power in each slot, and its centroids
+    are the columns of the mixing matrices.
+    """
+    align = find_aligner(aligner)
+    channels = determined_channels(task, "fdica")
+    stft = Stft.from_seconds(task.sample_rate, window, hop)
+    everything = stft.forward(dithered(task.mixture, task.seed))
+    demixing, outputs = independent_components(everything[channels], task.n_sources, iterations)
+    mixing = regress(everything, outputs)
+
+    vectors = mixing.T  # (sources, channels, bins)
+    lengths = np.linalg.norm(vectors, axis=1)
+    powers = np.abs(lengths[..., None] * outputs) ** 2
+    bins = Bins(
+        posteriors=(powers / powers.sum(axis=0)).astype(np.float32, order="C"),
+        centroids=(vectors / lengths[:, None]).astype(np.complex64, order="C"),
+        spectrogram=everything.astype(np.complex64),
+        frequencies=stft.frequencies(task.sample_rate),
+        reference=task.reference,
+        seed=task.seed,
+        microphones=task.microphones,
+        outputs=(vectors[:, task.reference, :, None] * outputs).astype(np.complex64, order="C"),
+    )
+    permutations = find_permutations(align, bins)
+    demixing = permute(demixing.swapaxes(0, 1), permutations).swapaxes(0, 1)
+    mixing = permute(mixing.transpose(2, 0, 1), permutations).transpose(1, 2, 0)
+    return separate_by_filters(task, stft, channels, demixing, mixing)
+
+
+def independent_components(
+    spectrogram: np.ndarray, n_sources: int, iterations: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """(bins, sources, channels) demixing matrices and their (sources, bins, frames) outputs.
+
+    Order and scale are arbitrary in every bin.
+    """
+    demixing = np.ascontiguousarray(whitening(spectrogram, n_sources))
+    white = transform(demixing, spectrogram).swapaxes(0, 1)
+    real, imag = (np.ascontiguousarray(part, np.float32) for part in (white.real, white.imag))
+    for_each(_steer_bins, len(demixing), real, imag, demixing, iterations)
+    return demixing, transform(demixing, spectrogram)
+
+
+@kernel
+def _steer_bins(
+    start: int, stop: int, real: np.ndarray, imag: np.ndarray, demixing: np.ndarray, iterations: int
+) -> None:
+    weights = np.empty(real.shape[1:], np.float32)
+    for f in range(start, stop):
+        for _ in range(iterations):
+            _laplace_weights(real[f], imag[f], weights)
+            largest = 0.0
+            for source in range(len(weights)):
+                for other in range(len(weights)):
+                    step = _steer(real[f], imag[f], weights[other], demixing[f], other, source)
+                    largest = max(largest, step)
+            if largest < CONVERGED:
+                break
+
+
+@inline
+def _laplace_weights(real: np.ndarray, imag: np.ndarray, weights: np.ndarray) -> None:
+    """1 / |y|: the weights under which least squares bounds the Laplace cost from above."""
+    for k in range(weights.shape[0]):
+        for t in range(weights.shape[1]):
+            power = real[k, t] * real[k, t] + imag[k, t] * imag[k, t]
+            weights[k, t] = np.float32(1) / np.sqrt(power + SMOOTHING)
+
+
+@inline
+def _steer(
+    real: np.ndarray, imag: np.ndarray, weights: np.ndarray, demixing: np.ndarray, k: int, by: int
+) -> float:
+    """Take the best multiple of output `by` from output `k`, and return its size."""
+    power = along = across = np.float32(0)
+    for t in range(len(weights)):
+        power += weights[t] * (real[by, t] * real[by, t] + imag[by, t] * imag[by, t])
+        along += weights[t] * (real[k, t] * real[by, t] + imag[k, t] * imag[by, t])
+        across += weights[t] * (imag[k, t] * real[by, t] - real[k, t] * imag[by, t])
+    if k == by:  # only the scale can change
+        along, across = np.float32(1 - np.sqrt(len(weights) / power)), np.float32(0)
+    else:
+        along, across = along / power, across / power
+    for t in range(len(weights)):
+        x, y = real[by, t], imag[by, t]
+        real[k, t] -= along * x - across * y
+        imag[k, t] -= along * y + across * x
+    step = complex(along, across)
+    for channel in range(demixing.shape[1]):
+        demixing[k, channel] -= step * demixing[by, channel]
+    return abs(step)

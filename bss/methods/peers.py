@@ -1,0 +1,109 @@
+"""AuxIVA, ILRMA and FastMNMF2, as pyroomacoustics implements them.
+
+N. Ono, "Stable and fast update rules for independent vector analysis based on auxiliary function
+technique", WASPAA 2011.
+D. Kitamura et al., "Determined blind source separation unifying independent vector analysis and
+nonnegative matrix factorization", IEEE/ACM Trans. ASLP 24(9), 2016.
+K. Sekiguchi et al., "Fast multichannel nonnegative matrix factorization with directivity-aware
+jointly-diagonalizable spatial covariance matrices for blind source separation", same journal, 2020.
+
+pyroomacoustics orders its axes (frames, bins, channels): the transpose of ours.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from types import FunctionType, SimpleNamespace
+
+import numpy as np
+import pyroomacoustics
+
+from ..stft import Stft
+from ..task import Separation, Task
+from .channels import determined_channels, distinct_channels
+from .linear import dithered, regress, separate_by_filters, transform, whitening
+
+
+def auxiva(
+    task: Task, *, window: float = 0.128, hop: float = 0.032, iterations: int = 50
+) -> Separation:
+    """Independent vector analysis with a Laplace model."""
+    demix = partial(pyroomacoustics.bss.auxiva, n_iter=iterations)
+    return _determined(task, "auxiva", Stft.from_seconds(task.sample_rate, window, hop), demix)
+
+
+def ilrma(
+    task: Task,
+    *,
+    window: float = 0.128,
+    hop: float = 0.032,
+    iterations: int = 50,
+    components: int = 2,
+) -> Separation:
+    """Independent low-rank matrix analysis, with `components` spectra per source."""
+    demix = partial(
+        _seeded(pyroomacoustics.bss.ilrma, task.seed), n_iter=iterations, n_components=components
+    )
+    return _determined(task, "ilrma", Stft.from_seconds(task.sample_rate, window, hop), demix)
+
+
+def fastmnmf2(
+    task: Task,
+    *,
+    window: float = 0.128,
+    hop: float = 0.032,
+    iterations: int = 100,
+    components: int = 8,
+) -> Separation:
+    """Multichannel NMF with `components` spectra per source, for any number of sources."""
+    stft = Stft.from_seconds(task.sample_rate, window, hop)
+    channels = distinct_channels(task)
+    everything = stft.forward(dithered(task.mixture, task.seed))
+    spectrogram = everything[channels]
+    diagonaliser = np.tile(np.eye(len(channels), dtype=complex), (spectrogram.shape[1], 1, 1))
+    images = _seeded(pyroomacoustics.bss.fastmnmf2, task.seed)(
+        spectrogram.T,
+        n_src=task.n_sources,
+        n_iter=iterations,
+        n_components=components,
+        mic_index="all",
+        W0=diagonaliser,  # updated in place
+    ).transpose(3, 0, 2, 1)
+
+    # The Wiener filter is not returned, but between the diagonaliser and its inverse it is a gain.
+    diagonal = transform(diagonaliser, spectrogram)
+    gains = np.stack([(transform(diagonaliser, image) / diagonal).real for image in images])
+    to_microphones = regress(everything, spectrogram) @ np.linalg.inv(diagonaliser)
+
+    def filter_to(microphones: list[int] | slice, signals: np.ndarray) -> np.ndarray:
+        parts = gains * transform(diagonaliser, stft.forward(signals[channels].astype(float)))
+        heard = np.stack([transform(to_microphones[:, microphones], part) for part in parts])
+        return stft.inverse(heard, signals.shape[-1]).astype(np.float32)
+
+    def apply(signals: np.ndarray) -> np.ndarray:
+        return filter_to([task.reference], signals)[:, 0]
+
+    return Separation(
+        sources=apply(task.mixture),
+        images=filter_to(slice(None), task.mixture) if task.want_images else None,
+        stft=stft,
+        apply=apply,
+    )
+
+
+def _determined(task: Task, name: str, stft: Stft, demix: Callable[..., np.ndarray]) -> Separation:
+    channels = determined_channels(task, name)
+    everything = stft.forward(dithered(task.mixture, task.seed))
+    inputs = spectrogram = everything[channels]
+    if len(channels) > task.n_sources:
+        inputs = transform(whitening(spectrogram, task.n_sources), spectrogram)
+    outputs = demix(inputs.T, proj_back=False).T
+    # The filters are fitted to the outputs, since ILRMA rescales its own after it has used them.
+    demixing, mixing = regress(outputs, spectrogram), regress(everything, outputs)
+    return separate_by_filters(task, stft, channels, demixing, mixing)
+
+
+def _seeded(function: FunctionType, seed: int) -> FunctionType:
+    """A copy of `function` whose `np.random` is its own, and not the whole process's generator."""
+    numpy = SimpleNamespace(**vars(np) | {"random": np.random.RandomState(seed)})
+    scope = function.__globals__ | {"np": numpy}
+    return FunctionType(function.__code__, scope, argdefs=function.__defaults__)
