@@ -76,8 +76,16 @@ def _align(
 def global_optimisation(
     sequences: np.ndarray, spreads: np.ndarray, permutations: np.ndarray, scratch: tuple
 ) -> None:
-    """Maximise (11) by alternating the centroids (12) and the permutations (13)."""
+    """Maximise (11) by alternating the centroids (12) and the permutations (13).
+
+    The paper leaves the start open. Here each bin is first matched to the sum of those below it.
+    """
     centroids = scratch[0]
+    clear(centroids)
+    for f in range(len(sequences)):
+        improve(sequences[f], permutations[f], scratch)
+        for k in range(len(centroids)):
+            accumulate(centroids[k], 1.0, sequences[f, permutations[f, k]])
     for _ in range(MAX_SWEEPS):
         clear(centroids)
         for f in range(len(sequences)):

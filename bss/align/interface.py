@@ -54,7 +54,7 @@ def find_permutations(aligner: Aligner, bins: Bins, **parameters: Any) -> np.nda
             f"aligner {name} returned {answer.dtype} of shape {answer.shape}; it must return"
             f" integers of shape (sources, bins) = {(n_sources, n_bins)}"
         )
-    wrong = np.flatnonzero((np.sort(answer, axis=0).T != np.arange(n_sources)).any(axis=1))
+    wrong = np.flatnonzero((np.arange(n_sources) != np.sort(answer, axis=0).T).any(axis=1))
     if len(wrong):
         raise ValueError(
             f"aligner {name} returned {answer[:, wrong[0]].tolist()} for bin {wrong[0]}, which is"
