@@ -2,8 +2,11 @@
 
 from .contract import check_aligner
 from .correlation import align_sequences, envelope, posterior
+from .guided import guided
 from .interface import Aligner, Bins, find_permutations, permute
+from .murata import murata
 from .oracle import optimal
+from .tdoa import tdoa
 
 __all__ = [
     "ALIGNERS",
@@ -14,12 +17,22 @@ __all__ = [
     "envelope",
     "find_aligner",
     "find_permutations",
+    "guided",
+    "murata",
     "optimal",
     "permute",
     "posterior",
+    "tdoa",
 ]
 
-ALIGNERS: dict[str, Aligner] = {"envelope": envelope, "posterior": posterior, "optimal": optimal}
+ALIGNERS: dict[str, Aligner] = {
+    "tdoa": tdoa,
+    "murata": murata,
+    "envelope": envelope,
+    "posterior": posterior,
+    "guided": guided,
+    "optimal": optimal,
+}
 
 
 def find_aligner(aligner: str | Aligner) -> Aligner:

@@ -6,8 +6,8 @@ import numpy as np
 
 from .diagnostics import class_energies, permutation_errors
 from .interface import Aligner, Bins, find_permutations
+from .tdoa import SPEED_OF_SOUND
 
-SPEED_OF_SOUND = 343.0
 MAX_ERROR_RATE = 0.1
 
 
