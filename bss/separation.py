@@ -14,6 +14,7 @@ DEFAULT_METHOD = "fullrank"
 METHODS = {  # name -> "module:function" under bss.methods, imported on first use
     "fullrank": "sawada2007:sawada2007",
     "sawada2007": "sawada2007:sawada2007",
+    "duet": "duet:duet",
     "ica": "ica:ica",
     "fdica": "fdica:fdica",
     "auxiva": "peers:auxiva",

@@ -12,6 +12,7 @@ from ..stft import Stft
 from ..task import Separation, Task
 from .channels import matched_channels
 from .linear import covariances, separate_by_filters
+from .options import check_number, checked_stft
 
 SPEED_OF_SOUND = 343.0
 
@@ -24,7 +25,7 @@ def delay_and_sum(
     hop: float = 0.032,
 ) -> Separation:
     """Bring the channels into step for each direction, and average them."""
-    stft = Stft.from_seconds(task.sample_rate, window, hop)
+    stft = checked_stft(task, window, hop, copies=2 * (len(task.mixture) + task.n_sources))
     steering = _steering(task, "delay_and_sum", directions, stft)
     channels = matched_channels(task, "delay_and_sum")
     weights = delay_and_sum_weights(steering[:, channels])
@@ -35,12 +36,12 @@ def mvdr(
     task: Task,
     *,
     directions: Sequence[float] | None = None,
-    loading: float = 0.01,
+    loading: float = 0.03,
     window: float = 0.128,
     hop: float = 0.032,
 ) -> Separation:
     """Pass each direction unchanged, with as little output power as possible."""
-    stft = Stft.from_seconds(task.sample_rate, window, hop)
+    stft = checked_stft(task, window, hop, copies=2 * (len(task.mixture) + task.n_sources))
     steering = _steering(task, "mvdr", directions, stft)
     channels = matched_channels(task, "mvdr")
     weights = mvdr_weights(steering[:, channels], stft.forward(task.mixture[channels]), loading)
@@ -68,8 +69,7 @@ def mvdr_weights(steering: np.ndarray, spectrogram: np.ndarray, loading: float) 
     R is the mixture's covariance, scaled to a mean diagonal of 1, plus `loading` on the diagonal.
     Loading keeps the beamformer from cancelling a talker who is not quite the expected plane wave.
     """
-    if not 0 < loading < np.inf:
-        raise ValueError(f"loading must be a positive number, such as 0.01, not {loading}")
+    check_number("loading", loading, 1e-6, 1e6)
     covariance = covariances(spectrogram, spectrogram).astype(complex)
     power = np.einsum("fmm->f", covariance).real / len(spectrogram)
     covariance /= np.where(power > 0, power, 1)[:, None, None]

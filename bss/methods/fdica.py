@@ -9,10 +9,10 @@ import numpy as np
 from ..align import Aligner, Bins, find_aligner, find_permutations, permute
 from ..compiled.jit import inline, kernel
 from ..compiled.threads import for_each
-from ..stft import Stft
 from ..task import Separation, Task
 from .channels import determined_channels
 from .linear import dithered, regress, separate_by_filters, transform, whitening
+from .options import check_count, checked_stft
 
 SMOOTHING = np.float32(1e-4)
 """Rounds off the Laplace density's peak; in units of a source's mean power."""
@@ -26,7 +26,7 @@ def fdica(
     aligner: str | Aligner = "posterior",
     window: float = 0.128,
     hop: float = 0.032,
-    iterations: int = 50,
+    iterations: int = 20,
 ) -> Separation:
     """Separate a convolutive mixture with at least as many microphones as sources.
 
@@ -35,7 +35,8 @@ def fdica(
     """
     align = find_aligner(aligner)
     channels = determined_channels(task, "fdica")
-    stft = Stft.from_seconds(task.sample_rate, window, hop)
+    check_count("iterations", iterations)
+    stft = checked_stft(task, window, hop, copies=4 * (len(task.mixture) + task.n_sources))
     everything = stft.forward(dithered(task.mixture, task.seed))
     demixing, outputs = independent_components(everything[channels], task.n_sources, iterations)
     mixing = regress(everything, outputs)

@@ -6,6 +6,7 @@ from sklearn.decomposition import FastICA
 from ..task import Separation, Task
 from .channels import determined_channels
 from .linear import dithered
+from .options import check_count
 
 
 def ica(task: Task, *, iterations: int = 200) -> Separation:
@@ -13,6 +14,7 @@ def ica(task: Task, *, iterations: int = 200) -> Separation:
 
     The model x = As has no delays: for a recording made in a room, use `fdica`.
     """
+    check_count("iterations", iterations)
     channels = determined_channels(task, "ica")
     signals = dithered(task.mixture, task.seed)
     model = FastICA(task.n_sources, max_iter=iterations, tol=1e-6, random_state=task.seed)

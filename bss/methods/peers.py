@@ -17,18 +17,21 @@ from types import FunctionType, SimpleNamespace
 import numpy as np
 import pyroomacoustics
 
-from ..stft import Stft
 from ..task import Separation, Task
 from .channels import determined_channels, distinct_channels
 from .linear import dithered, regress, separate_by_filters, transform, whitening
+from .options import check_count, checked_stft
+
+MAX_COMPONENTS = 256
 
 
 def auxiva(
     task: Task, *, window: float = 0.128, hop: float = 0.032, iterations: int = 50
 ) -> Separation:
     """Independent vector analysis with a Laplace model."""
+    check_count("iterations", iterations)
     demix = partial(pyroomacoustics.bss.auxiva, n_iter=iterations)
-    return _determined(task, "auxiva", Stft.from_seconds(task.sample_rate, window, hop), demix)
+    return _determined(task, "auxiva", window, hop, demix)
 
 
 def ilrma(
@@ -40,10 +43,12 @@ def ilrma(
     components: int = 2,
 ) -> Separation:
     """Independent low-rank matrix analysis, with `components` spectra per source."""
+    check_count("iterations", iterations)
+    check_count("components", components, MAX_COMPONENTS)
     demix = partial(
         _seeded(pyroomacoustics.bss.ilrma, task.seed), n_iter=iterations, n_components=components
     )
-    return _determined(task, "ilrma", Stft.from_seconds(task.sample_rate, window, hop), demix)
+    return _determined(task, "ilrma", window, hop, demix)
 
 
 def fastmnmf2(
@@ -55,7 +60,12 @@ def fastmnmf2(
     components: int = 8,
 ) -> Separation:
     """Multichannel NMF with `components` spectra per source, for any number of sources."""
-    stft = Stft.from_seconds(task.sample_rate, window, hop)
+    check_count("iterations", iterations)
+    check_count("components", components, MAX_COMPONENTS)
+    n_channels = len(task.mixture)
+    stft = checked_stft(
+        task, window, hop, copies=n_channels * (n_channels + 3 * task.n_sources + 4)
+    )
     channels = distinct_channels(task)
     everything = stft.forward(dithered(task.mixture, task.seed))
     spectrogram = everything[channels]
@@ -90,7 +100,12 @@ def fastmnmf2(
     )
 
 
-def _determined(task: Task, name: str, stft: Stft, demix: Callable[..., np.ndarray]) -> Separation:
+def _determined(
+    task: Task, name: str, window: float, hop: float, demix: Callable[..., np.ndarray]
+) -> Separation:
+    stft = checked_stft(
+        task, window, hop, copies=4 * len(task.mixture) + task.n_sources * (task.n_sources + 4)
+    )
     channels = determined_channels(task, name)
     everything = stft.forward(dithered(task.mixture, task.seed))
     inputs = spectrogram = everything[channels]
