@@ -79,6 +79,13 @@ def test_scores_do_not_depend_on_the_level(scale):
     assert np.allclose(scaled.sir, bss_eval_images(references, estimates).sir)
 
 
+def test_perfect_estimates_score_the_limit():
+    references = noise(2, 2, 8000)
+    scores = bss_eval_images(references, references)
+    invariant = si_sdr(references, -3 * references).si_sdr
+    assert np.allclose([scores.sdr, scores.isr, scores.sir, scores.sar, invariant], 100)
+
+
 def test_integer_samples_do_not_overflow():
     references = (5000 * noise(2, 1, 8000)).astype(np.int16)
     estimates = distorted(references / 2).astype(np.int16)

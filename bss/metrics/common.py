@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 MAX_SOURCES = 32
 MAX_CHANNELS = 64
+LIMIT = 100.0  # dB; larger ratios would show only rounding errors
 PIECE = 1 << 16  # samples converted to double precision at a time
 
 
@@ -66,9 +67,10 @@ def energies(signals: np.ndarray) -> np.ndarray:
 
 
 def decibels(wanted: np.ndarray, unwanted: np.ndarray) -> np.ndarray:
-    """A ratio of energies; 0/0 is NaN. Energies that rounding took below zero count as zero."""
+    """A ratio of energies, within +-LIMIT; 0/0 is NaN. Rounding may leave an energy below zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return 10 * np.log10(np.maximum(wanted, 0) / np.maximum(unwanted, 0))
+        ratios = np.maximum(wanted, 0) / np.maximum(unwanted, 0)
+        return np.clip(10 * np.log10(ratios), -LIMIT, LIMIT)
 
 
 def best_pairs(scores: np.ndarray, match: bool = True) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +80,7 @@ def best_pairs(scores: np.ndarray, match: bool = True) -> tuple[np.ndarray, np.n
     """
     if not match:
         return np.arange(len(scores)), np.arange(len(scores))
-    return linear_sum_assignment(np.nan_to_num(scores, nan=-1e3, posinf=1e3, neginf=-1e3), True)
+    return linear_sum_assignment(np.nan_to_num(scores, nan=-LIMIT), maximize=True)
 
 
 def _pieces(images: np.ndarray) -> Iterator[np.ndarray]:
