@@ -1,0 +1,35 @@
+"""`bss sweep [OVERRIDE ...]`"""
+
+import argparse
+from pathlib import Path
+
+EXAMPLES = """examples:
+  bss sweep                                      the 2007 paper's experiment
+  bss sweep room.rt60=0.13,0.45 room.distance=0.6 combinations=2
+  bss sweep aligner=posterior,mine.py:align aligner.width=1,3
+  bss sweep experiment=methods corpus.path=DIR output=DIR
+  bss sweep room=measured room.path=DIR 'room.channels=[0,2,4]'
+  bss sweep hydra/launcher=submitit_slurm hydra.launcher.partition=cpu
+
+`bss list` shows the names, and `bss list --settings` every setting."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, EXAMPLES
+    parser.add_argument(
+        "overrides", nargs="*", metavar="OVERRIDE", help="key=value, or key=a,b,c to sweep it"
+    )
+    parser.add_argument("--config-dir", type=Path, metavar="DIR", help="your own config groups")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..experiments.sweep.run import sweep
+
+    results = sweep(args.overrides, args.config_dir)
+    if len(results.failed):
+        raise ValueError(
+            f"{len(results.failed)} of {len(results.table)} cells failed, the first with:"
+            f" {results.failed.message.iloc[0]}\nThe same command tries them again."
+        )
+    if results.ok.empty:
+        raise ValueError(f"no method applies to these scenes: {results.table.message.iloc[0]}")

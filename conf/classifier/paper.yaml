@@ -1,0 +1,2 @@
+# Equations (7) to (10) as printed.
+classifier: paper

@@ -1,0 +1,2 @@
+# The same EM on whitened bins.
+classifier: whitened

@@ -1,0 +1,51 @@
+# Every setting of `bss sweep`. Units are seconds, hertz, metres, degrees and decibels.
+defaults:
+  - _self_
+  - room: shoebox
+  - corpus: bundled
+  - experiment: paper
+
+# The scene
+sample_rate: 8000
+duration: 6.0
+combinations: 8 # of talkers; the same ones are heard in every condition
+seed: 0
+reference: 0 # the microphone at which sources are separated and scored
+talkers:
+  count: 4
+  angles: null # one azimuth each; by default 70, 150, 245 and 315, or spread evenly
+array:
+  shape: circle # or line
+  microphones: 3
+  spacing: 0.04 # between neighbours
+noise:
+  snr: null # of white noise at each microphone; null for none
+
+# What separates it: a name from `bss list`, file.py:function or package.module:function.
+# Set their parameters as method.NAME=VALUE and aligner.NAME=VALUE.
+method: sawada2007
+aligner: null # for methods that take one; null leaves them their own
+classifier: null # likewise: paper or whitened
+
+# The scores: any of sir_improvement, bss_eval and si_sdr
+metrics: [sir_improvement, bss_eval, si_sdr]
+
+# The run. None of these changes a score.
+output: null # by default, a folder under results/
+overwrite: false # whether results with other settings in that folder may be replaced
+workers: null # processes; by default, one per core
+listen: 2 # how many scenes keep their audio, for `bss report`
+baseline: null # of the paired differences; by default Posterior, or else the first in the table
+
+# What an experiment declares: see bss.experiments
+experiment:
+  name: ???
+  title: ???
+  compute: trial:compute
+  example: null
+  present: comparison
+  score: sir_improvement # the column that figures and paired differences show
+grid: {}
+cases: {}
+variants: {}
+example: {}

@@ -1,0 +1,16 @@
+# @package _global_
+# What each stage of the default method is worth.
+experiment:
+  name: ablation
+  title: The default method, one stage at a time
+  score: image_sdr
+method: fullrank
+combinations: 4
+grid:
+  room.rt60: [0.13, 0.27, 0.45]
+  room.distance: [0.6, 1.2]
+# A label and its options, such as `No noise class: {method.noise: false}`.
+# The first is the baseline of the paired differences.
+variants:
+  All stages: {}
+  The 2007 method, whitened: {method: sawada2007, classifier: whitened}

@@ -1,0 +1,4 @@
+# Plane waves at the array; or two channels, from an attenuation and a delay per talker.
+model: anechoic
+attenuations: null # of the second channel against the first
+delays: null # in samples, which may be fractional

@@ -1,0 +1,5 @@
+# Measured impulse responses in a SOFA file.
+model: sofa
+path: null
+channels: null # by default all
+unused: [array]

@@ -1,0 +1,223 @@
+"""The figures and tables of any sweep that compares methods or aligners."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from pandas.api.types import is_numeric_dtype
+
+from . import plotting
+from .cell import NOT_APPLICABLE
+from .exhibits import Plot, Table
+from .results import SCORES, Results
+from .statistics import differences, intervals
+
+MAX_PANELS = 12
+BANDS = 32  # of the figure of errors by frequency
+INTERVALS = "95% intervals over talker combinations"
+
+
+def plots(results: Results, name: str = "scores") -> Iterator[Plot]:
+    """The score by condition (under this name), paired differences, and aligners' errors."""
+    if results.score:
+        yield Plot(name, f"{_label(results)}: means, with {INTERVALS}.", draw_scores)
+    if _paired(results) is not None:
+        yield Plot("paired", _paired_caption(results), draw_paired)
+    if not _diagnosed(results).empty:
+        caption = "The share of classes that each aligner places otherwise than Optimal does."
+        yield Plot("permutation_errors", caption, draw_errors)
+
+
+def tables(results: Results) -> Iterator[Table]:
+    """Means by system and by condition, paired differences, and aligners' diagnostics."""
+    rows, conditions, score = results.ok, results.conditions, results.score
+    groups = rows.groupby("system", sort=False)
+    means = groups[results.scores].mean().assign(scenes=groups.size())
+    yield Table("summary", "Mean scores in dB.", means.reset_index())
+    if score and conditions:
+        wide = rows.groupby([*conditions, "system"], sort=False, dropna=False)[score].mean()
+        wide = wide.unstack("system").reindex(columns=results.systems)
+        wide = wide.rename(columns=lambda name: f"{name} " if name in conditions else name)
+        yield Table("conditions", f"{_label(results)} by condition.", wide.reset_index())
+    if score and (paired := _paired(results)) is not None:
+        caption = _paired_caption(results)
+        yield Table("paired", caption, _named(intervals(paired, score, ["system"]), results))
+        if conditions:
+            each = intervals(paired, score, ["system", *conditions])
+            yield Table("paired_by_condition", caption, _named(each, results))
+    if "aligner_seconds" in rows:
+        groups = rows.dropna(subset="aligner_seconds").groupby("system", sort=False)
+        rates = groups[["permutation_error_rate", "weighted_error_rate"]].mean()
+        rates["aligner_ms"] = 1000 * groups.aligner_seconds.median()
+        caption = "Mean error rates against Optimal, and the median run time of the aligner alone."
+        yield Table("diagnostics", caption, rates.reset_index())
+
+
+def baseline(results: Results) -> str:
+    """The system that the others are compared with."""
+    present = list(results.ok.system.unique())
+    return next(
+        name for name in (results.config["baseline"], "posterior", *present) if name in present
+    )
+
+
+def draw_scores(results: Results, score: str | None = None) -> Figure:
+    """A line per system against the first condition, and a panel for each value of the others."""
+    score = score or results.score
+    assert score
+    rows = results.table[results.table.status != NOT_APPLICABLE].assign(all="")
+    rows["missing"] = ~np.isfinite(rows[score])
+    across, others = _layout(results)
+    groups = list(rows.groupby(others or ["all"], sort=False, dropna=False))
+    figure, axes = plotting.panels(len(groups), sharey=True)
+    looks = plotting.styles(list(rows.system.unique()))
+    places = _places(rows[across])
+    for axis, (values, panel) in zip(axes, groups, strict=True):
+        _draw_lines(
+            axis, panel.assign(x=panel[across].astype(str).map(places)), score, looks, places
+        )
+        axis.set_title(plotting.condition_title(dict(zip(others, values, strict=False))))
+        _label_places(axis, across, rows[across], places)
+        if axis.get_subplotspec().is_first_col():
+            axis.set_ylabel(SCORES.get(score, score))
+    handles = {plotting.title(system): Line2D([], [], **look) for system, look in looks.items()}
+    if rows.missing.any():
+        handles["cells missing"] = Line2D([], [], color="grey", marker="x", linestyle="")
+    plotting.legend(figure, handles)
+    return figure
+
+
+def draw_paired(results: Results) -> Figure:
+    """Each system's mean difference from the baseline."""
+    paired, score = _paired(results), results.score
+    assert paired is not None and score
+    means, looks = intervals(paired, score, ["system"]), plotting.styles(results.systems)
+    figure, (axis,) = plotting.panels(1, height=0.5 + 0.22 * len(means))
+    for y, row in enumerate(means.itertuples()):
+        axis.errorbar(row.mean, y, xerr=row.high - row.mean, capsize=2, **looks[row.system])
+    axis.axvline(0, color="grey", linewidth=0.8)
+    axis.set_yticks(range(len(means)), map(plotting.title, means.system))
+    axis.set_ylim(len(means) - 0.5, -0.5)
+    axis.set_xlabel(f"{_label(results)}\nrelative to {plotting.title(baseline(results))}")
+    axis.grid(axis="x")
+    return figure
+
+
+def draw_errors(results: Results) -> Figure:
+    """Permutation errors by frequency, averaged over all scenes."""
+    rows, looks = _diagnosed(results), plotting.styles(results.systems)
+    edges = np.linspace(0, rows.highest_frequency.max(), BANDS + 1)
+    figure, (axis,) = plotting.panels(1, height=2.3)
+    handles = {}
+    for system, group in rows.groupby("system", sort=False):
+        errors = [results.array(row, "permutation_errors").mean(axis=0) for row in group.index]
+        tops = group.highest_frequency
+        hertz = np.concatenate(
+            [np.linspace(0, top, len(e)) for top, e in zip(tops, errors, strict=True)]
+        )
+        wrong = np.histogram(hertz, edges, weights=np.concatenate(errors))[0]
+        rates = 100 * wrong / np.where(counts := np.histogram(hertz, edges)[0], counts, np.nan)
+        centres = (edges[1:] + edges[:-1]) / 2000
+        (handles[plotting.title(system)],) = axis.plot(
+            centres, rates, markersize=3, **looks[system]
+        )
+    axis.set(xlabel="Frequency (kHz)", ylabel="Misplaced classes (%)", xlim=(0, edges[-1] / 1000))
+    axis.set_ylim(bottom=0)
+    axis.grid(axis="y")
+    plotting.legend(figure, handles)
+    return figure
+
+
+def _draw_lines(
+    axis: Axes, rows: pd.DataFrame, score: str, looks: dict[str, Any], places: dict[str, float]
+) -> None:
+    """Systems stand slightly apart, so that their intervals do not hide one another."""
+    ordered = sorted(places.values())
+    gap = min(np.diff(ordered), default=1.0)
+    for number, (system, look) in enumerate(looks.items()):
+        own = rows[rows.system == system]
+        if own.empty:
+            continue
+        shift = gap * min(0.05, 0.5 / len(looks)) * (number - (len(looks) - 1) / 2)
+        means = intervals(
+            own.assign(**{score: own[score].mask(own.missing)}), score, ["x"]
+        ).sort_values("x")
+        margin = means.high - means["mean"]
+        axis.errorbar(means.x + shift, means["mean"], margin, elinewidth=0.7, capsize=1.5, **look)
+        missing = own.x[own.missing].unique() + shift
+        floor = axis.get_xaxis_transform()
+        axis.plot(missing, 0 * missing + 0.03, "x", color=look["color"], transform=floor)
+    axis.set_xlim(ordered[0] - 0.4 * gap, ordered[-1] + 0.4 * gap)
+    axis.grid(axis="y")
+
+
+def _layout(results: Results) -> tuple[str, list[str]]:
+    """The condition along x, and those that get panels. Any others are averaged over."""
+    table = results.table
+    numeric = [
+        c for c in results.conditions if is_numeric_dtype(table[c]) and table[c].notna().all()
+    ]
+    fixed = ["rt60"] if "rt60" in table and not results.conditions else ["all"]
+    across = "rt60" if "rt60" in numeric else [*numeric, *results.conditions, *fixed][0]
+    others = [condition for condition in results.conditions if condition != across]
+    while others and len(table[others].drop_duplicates()) > MAX_PANELS:
+        others.pop()
+    if "distance" in table and table.distance.nunique(dropna=False) == 1:
+        others.append("distance")
+    return across, others
+
+
+def _places(values: pd.Series) -> dict[str, float]:
+    """Where each value stands on the x axis: at itself if all are numbers, or else in turn."""
+    if is_numeric_dtype(values) and values.notna().all():
+        return {str(value): float(value) for value in values.unique()}
+    return {str(value): float(n) for n, value in enumerate(values.unique())}
+
+
+def _label_places(axis: Axes, across: str, values: pd.Series, places: dict[str, float]) -> None:
+    scale = plotting.UNITS.get(across, (1,))[0]
+    labels = [
+        "none"
+        if pd.isna(value)
+        else plotting.plain(value)
+        if isinstance(value, str)
+        else f"{value * scale:g}"
+        for value in values.unique()
+    ]
+    step = 1 + len(labels) // 12 if is_numeric_dtype(values) else 1
+    slant: Any = {"rotation": 25, "ha": "right"} if sum(map(len, labels[::step])) > 45 else {}
+    axis.set_xticks(list(places.values())[::step], labels[::step], **slant)
+    axis.set_xlabel("" if across == "all" else plotting.AXES.get(across, across))
+
+
+def _paired(results: Results) -> pd.DataFrame | None:
+    if not results.score:
+        return None
+    paired = differences(results.ok, results.score, baseline(results), results.conditions)
+    return None if paired.empty else paired
+
+
+def _named(table: pd.DataFrame, results: Results) -> pd.DataFrame:
+    table.insert(1, "baseline", baseline(results))
+    return table.rename(columns={"mean": "difference"})
+
+
+def _diagnosed(results: Results) -> pd.DataFrame:
+    rows = results.ok
+    if "aligner_seconds" not in rows:
+        return rows[:0]
+    return rows[rows.aligner_seconds.notna() & (rows.aligner != "optimal")]
+
+
+def _paired_caption(results: Results) -> str:
+    return (
+        f"{_label(results)} less that of {baseline(results)} on the same scenes, with {INTERVALS}."
+    )
+
+
+def _label(results: Results) -> str:
+    return SCORES.get(str(results.score), str(results.score))

@@ -1,0 +1,122 @@
+"""Write the figures, tables and verdicts of saved results."""
+
+import json
+from dataclasses import asdict
+from importlib import import_module, resources
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .cell import NOT_APPLICABLE
+from .exhibits import Plot, Table, Verdict
+from .files import atomically, write_text
+from .results import Results
+from .tables import as_csv, as_latex, as_markdown, as_text, markdown_text
+
+INDEX = "index.md"
+
+
+def plots(results: Results) -> list[Plot]:
+    """The experiment's figures, not yet drawn."""
+    return _exhibits(results, "plots")
+
+
+def tables(results: Results) -> list[Table]:
+    """The experiment's tables. The first is its summary."""
+    return _exhibits(results, "tables")
+
+
+def verdicts(results: Results) -> list[Verdict]:
+    """The experiment's claims, if it makes any."""
+    return _exhibits(results, "verdicts")
+
+
+def publish(results: Results) -> None:
+    """Replace figures/, tables/, the verdicts and the index that lists them all."""
+    folder = results.folder
+    figures, frames, claims = plots(results), tables(results), verdicts(results)
+    texts = {}
+    for table in frames:
+        texts[f"tables/{table.name}.csv"] = as_csv(table.frame)
+        texts[f"tables/{table.name}.md"] = as_markdown(table.frame, table.caption)
+        texts[f"tables/{table.name}.tex"] = as_latex(table.frame, table.caption)
+    if claims:
+        texts["verdicts.json"] = json.dumps([asdict(claim) for claim in claims], indent=1) + "\n"
+        texts["verdicts.md"] = "\n".join(map(_verdict_page, claims))
+    images = [f"figures/{plot.name}.{kind}" for plot in figures for kind in ("png", "pdf")]
+    _remove_stale(folder, [*texts, *images])
+    write_text(folder / INDEX, _index(results, figures, frames, claims))
+    for name, text in texts.items():
+        write_text(folder / name, text)
+    for plot in figures:
+        _save(plot, results)
+
+
+def summary(results: Results) -> str:
+    """What a sweep prints at its end."""
+    lines = [f"\n{table.caption}\n\n{as_text(table.frame)}\n" for table in tables(results)[:1]]
+    lines += [
+        f"{claim.word.capitalize()}: {claim.claim} {claim.evidence}" for claim in verdicts(results)
+    ]
+    if skipped := (results.table.status == NOT_APPLICABLE).sum():
+        lines.append(f"Not applicable: {skipped} of {len(results.table)} rows.")
+    return "\n".join(lines)
+
+
+def _exhibits(results: Results, kind: str) -> list[Any]:
+    name = results.config["experiment"]["present"]
+    try:
+        module = import_module(f".{name}", __package__)
+    except ModuleNotFoundError:
+        raise ValueError(f"this bss has no experiment module {name!r}") from None
+    if results.ok.empty or not hasattr(module, kind):
+        return []
+    return list(getattr(module, kind)(results))
+
+
+def _save(plot: Plot, results: Results) -> None:
+    from matplotlib import rc_context
+
+    with rc_context(fname=str(resources.files(__package__) / "figures.mplstyle")):
+        figure = plot.draw(results)
+        with atomically(results.folder / "figures" / f"{plot.name}.png") as partial:
+            figure.savefig(partial, metadata={"Software": None})
+        figure.set_layout_engine("none")  # the layout is found once
+        with atomically(results.folder / "figures" / f"{plot.name}.pdf") as partial:
+            figure.savefig(partial, metadata={"CreationDate": None})
+
+
+def _remove_stale(folder: Path, current: list[str]) -> None:
+    """Only files that the previous index links to: others in these folders are the user's."""
+    index = (folder / INDEX).read_text(encoding="utf-8") if (folder / INDEX).exists() else ""
+    for path in [*folder.glob("figures/*"), *folder.glob("tables/*"), *folder.glob("verdicts.*")]:
+        name = path.relative_to(folder).as_posix()
+        if f"]({name})" in index and name not in current:
+            path.unlink()
+
+
+def _index(
+    results: Results, figures: list[Plot], frames: list[Table], claims: list[Verdict]
+) -> str:
+    parts = [f"# {markdown_text(results.title)}"]
+    parts.append(
+        "Every row is in [results.csv](results.csv), and the settings in [config.yaml](config.yaml)."
+    )
+    if claims:
+        parts.append("The verdicts are in [verdicts.md](verdicts.md) and [JSON](verdicts.json).")
+    for plot in figures:
+        stem = f"figures/{plot.name}"
+        parts += [f"![{plot.name}]({stem}.png)", f"{markdown_text(plot.caption)} [PDF]({stem}.pdf)"]
+    for table in frames:
+        links = ", ".join(f"[{kind}](tables/{table.name}.{kind})" for kind in ("md", "csv", "tex"))
+        parts.append(f"- {markdown_text(table.caption)} {links}")
+    return "\n\n".join(parts) + "\n"
+
+
+def _verdict_page(verdict: Verdict) -> str:
+    heading = f"## {verdict.word.capitalize()}: {markdown_text(verdict.claim)}\n\n"
+    text = f"Test: {verdict.test} {verdict.evidence}"
+    if verdict.numbers:
+        return heading + as_markdown(pd.DataFrame(verdict.numbers), text)
+    return heading + markdown_text(text) + "\n"

@@ -1,0 +1,129 @@
+"""Speech and a room make a scene: a mixture whose sources are known."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.fft
+
+from ..settings import Settings, choice, integer, number
+from . import corpus
+from .artificial import Anechoic, Instantaneous
+from .measured import Measured, Sofa, room_path
+from .recorded import Recording, recordings
+from .room import Room
+from .shoebox import Shoebox
+
+ROOMS: dict[str, type[Room]] = {
+    "shoebox": Shoebox,
+    "anechoic": Anechoic,
+    "instantaneous": Instantaneous,
+    "measured": Measured,
+    "sofa": Sofa,
+}
+PEAK = 0.9
+MAX_VALUES = 500_000_000  # in the images of one scene: 2 GB
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Scene:
+    """Read-only float32 signals. The mixture is the sum of the images, plus any noise."""
+
+    mixture: np.ndarray
+    """(channels, samples)."""
+    images: np.ndarray
+    """(sources, channels, samples)."""
+    sample_rate: int
+    reference: int
+    microphones: np.ndarray | None = None
+    """(channels, 3) positions, where known."""
+    directions: np.ndarray | None = None
+    """(sources,) azimuths in degrees, where known."""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """Columns for the results, such as the measured reverberation time."""
+
+    @property
+    def n_sources(self) -> int:
+        """How many talkers there are."""
+        return len(self.images)
+
+    @property
+    def references(self) -> np.ndarray:
+        """(sources, samples): the images at the reference microphone."""
+        return self.images[:, self.reference]
+
+
+class Recipe:
+    """The makings of a scene. Making one is quick, and refuses impossible settings."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.sample_rate = integer(settings, "sample_rate", 4000, 96_000)
+        self._noise_seed = [integer(settings, "seed", 0, 2**32 - 1), settings["combination"], 2]
+        self._snr = settings["noise"]["snr"]
+        if self._snr is not None:
+            number(settings, "noise.snr", -40, 200, "dB")
+        model = choice(settings, "room.model", [*ROOMS, "recorded"])
+        self.room: Room | Recording
+        if model == "recorded":
+            self.room, self.speech = Recording(settings), []
+        else:
+            self.speech = corpus.draw(settings)
+            self.room = ROOMS[model](settings)
+            self._n_samples = round(settings["duration"] * self.sample_rate)
+            if self._n_samples * len(self.speech) * self.room.n_channels > MAX_VALUES:
+                raise ValueError("a scene would take over 2 GB: lower duration or sample_rate")
+        self.reference = integer(settings, "reference", 0, self.room.n_channels - 1)
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that the scene is made from."""
+        return [*self.room.files, *(piece[0] for part in self.speech for piece in part.pieces)]
+
+    def build(self, cache: Path | None = None) -> Scene:
+        """Read, simulate and mix. Simulated rooms are kept in `cache`."""
+        room = self.room
+        known: dict[str, Any]
+        if isinstance(room, Recording):
+            mixture, images = room.read()
+            known = {"facts": {"talkers": room.name}}
+        else:
+            responses = room.responses(cache)
+            dry = np.array([part.read(self.sample_rate, self._n_samples) for part in self.speech])
+            images = convolve(dry, responses)[..., room.lead : room.lead + self._n_samples]
+            mixture = images.sum(axis=0)
+            talkers = " + ".join(part.talker for part in self.speech)
+            facts = {"talkers": talkers, **room.facts(responses)}
+            known = {"facts": facts, "microphones": room.microphones, "directions": room.directions}
+        if self._snr is not None:
+            noise = np.random.default_rng(self._noise_seed).standard_normal(mixture.shape)
+            mixture = mixture + noise * mixture.std() * 10 ** (-self._snr / 20)
+        gain = PEAK / np.abs(mixture).max()
+        return Scene(
+            mixture=_frozen(gain * mixture),
+            images=_frozen(gain * images),
+            sample_rate=self.sample_rate,
+            reference=self.reference,
+            **known,
+        )
+
+
+def combination_count(settings: Settings) -> int:
+    """How many scenes one condition has: `combinations`, or all recordings if there are fewer."""
+    count = integer(settings, "combinations", 1, corpus.MAX_COMBINATIONS)
+    if settings["room"]["model"] == "recorded":
+        return min(count, len(recordings(room_path(settings))))
+    return count
+
+
+def convolve(dry: np.ndarray, responses: np.ndarray) -> np.ndarray:
+    """The terms of equation (1): (sources, samples) through (sources, channels, taps)."""
+    size = scipy.fft.next_fast_len(dry.shape[-1] + responses.shape[-1] - 1, real=True)
+    speech, paths = (scipy.fft.rfft(part.astype(np.float32), size) for part in (dry, responses))
+    return scipy.fft.irfft(speech[:, None] * paths, size)
+
+
+def _frozen(signals: np.ndarray) -> np.ndarray:
+    signals = signals.astype(np.float32)
+    signals.flags.writeable = False
+    return signals

@@ -1,0 +1,125 @@
+"""Draw combinations of different talkers from a folder of speech."""
+
+import math
+import os
+import re
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+
+from ..memory import remembered
+from ..settings import Settings, integer, number
+from .audio import audio_files, header, read
+
+MAX_COMBINATIONS = 10_000
+# File names that say who speaks: LibriSpeech's 19-198-0001 and VCTK's p225_001.
+TALKER_IN_NAME = re.compile(r"(\d+)-\d+-\d+|(p\d{3})_\d{3}(?:_mic\d)?")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A stretch of one talker's speech, as (file, first sample, end) pieces."""
+
+    talker: str
+    pieces: tuple[tuple[Path, int, int], ...]
+
+    def read(self, sample_rate: int, n_samples: int) -> np.ndarray:
+        """(samples,) with no offset and unit power. Of several channels, the loudest is used."""
+        parts = [read(path, sample_rate, start, stop) for path, start, stop in self.pieces]
+        speech = np.concatenate([part[part.std(axis=1).argmax()] for part in parts])[:n_samples]
+        if not speech.std() > 0:
+            raise ValueError(f"{self.pieces[0][0]} is silent or damaged: take it out of the corpus")
+        return np.pad((speech - speech.mean()) / speech.std(), (0, n_samples - len(speech)))
+
+
+def draw(settings: Settings) -> list[Excerpt]:
+    """The speech of one scene, which is the same in every room."""
+    path = settings["corpus"]["path"]
+    folder = Path(path or str(resources.files("bss.data") / "speech"))
+    count = integer(settings, "talkers.count", 2, 8)
+    duration = number(settings, "duration", 0.5, 600, "seconds")
+    return _dealer(folder, count, duration, settings["seed"]).deal(settings["combination"])
+
+
+class Dealer:
+    """Deals talkers like cards, so that all are heard equally often and sets repeat last."""
+
+    def __init__(self, folder: Path, count: int, duration: float, seed: int) -> None:
+        found = _talkers(folder)
+        self._files = {name: files for name, files in found.items() if _lasts(files, duration)}
+        if len(self._files) < count:
+            raise ValueError(
+                f"a mixture needs {count} talkers with {duration:g} s of speech each, and {folder}"
+                f" has {len(self._files)} (of {len(found)} talkers): give corpus.path one file or"
+                " folder per talker, or lower duration or talkers.count"
+            )
+        self._count, self._duration = count, duration
+        self._random = np.random.default_rng(seed)
+        self._deck: list[str] = []
+        self._seen: set[frozenset[str]] = set()
+        self._hands: list[list[Excerpt]] = []
+
+    def deal(self, combination: int) -> list[Excerpt]:
+        """Combination 0, 1, ...; each is the same however many follow it."""
+        while len(self._hands) <= combination:
+            self._hands.append([self._excerpt(talker) for talker in self._next_talkers()])
+        return self._hands[combination]
+
+    def _next_talkers(self) -> list[str]:
+        if len(self._seen) == math.comb(len(self._files), self._count):
+            self._seen.clear()
+        while True:
+            if len(self._deck) < self._count:
+                self._deck = self._random.permutation(list(self._files)).tolist()
+            talkers = [self._deck.pop() for _ in range(self._count)]
+            if frozenset(talkers) not in self._seen:
+                self._seen.add(frozenset(talkers))
+                return talkers
+
+    def _excerpt(self, talker: str) -> Excerpt:
+        """From a random place in one file, running on into the next files if it is too short."""
+        files = self._files[talker]
+        first = self._random.integers(len(files))
+        share, missing, pieces = self._random.random(), self._duration, []
+        for path in files[first:] + files[:first]:
+            info = header(path)
+            length = min(info.frames, math.ceil(missing * info.samplerate))
+            start = 0 if pieces else int(share * (info.frames - length))
+            if length:
+                pieces.append((path, start, start + length))
+            missing -= length / info.samplerate
+            if missing < 1e-9:
+                break
+        return Excerpt(talker, tuple(pieces))
+
+
+_dealer = remembered(Dealer)
+
+
+@remembered
+def _talkers(folder: Path) -> dict[str, list[Path]]:
+    """A talker is named by the file name, or else is a top folder, or else a single file."""
+    files = audio_files(folder, "**/*") + [
+        path for link in sorted(folder.iterdir()) if link.is_symlink() and link.is_dir()
+        for path in audio_files(link, "**/*")
+    ]  # fmt: skip
+    if not files:
+        raise ValueError(f"corpus.path: {folder} holds no audio files")
+    root = os.path.commonpath([path.parent for path in files])
+    talkers: dict[str, list[Path]] = {}
+    for path in files:
+        named = TALKER_IN_NAME.fullmatch(path.stem)
+        name = (named[1] or named[2]) if named else path.with_suffix("").relative_to(root).parts[0]
+        talkers.setdefault(name, []).append(path)
+    return talkers
+
+
+def _lasts(files: list[Path], duration: float) -> bool:
+    """Reads no more headers than it must, as a corpus may hold very many files."""
+    for path in files:
+        duration -= header(path).duration
+        if duration < 1e-9:
+            return True
+    return False

@@ -1,0 +1,150 @@
+"""Measured impulse responses: a folder with a multichannel file per position, or a SOFA file."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..memory import remembered
+from ..settings import Settings, lookup, numbers
+from .audio import audio_files, header, read, resample
+from .room import Room, reverberation_time
+
+
+class Measured(Room):
+    """Each talker takes one file: those of `room.positions`, or a new draw for each combination."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        folder = room_path(settings)
+        if folder.suffix.lower() == ".sofa":
+            raise ValueError(f"{folder.name} is a SOFA file: use room=sofa")
+        files = _listing(folder)
+        positions = pick(settings, "room.positions", len(files))
+        if positions is None:
+            positions = _draw_positions(settings, len(files))
+        if len(positions) != self.n_sources:
+            raise ValueError(
+                f"room.positions must name one file for each of {self.n_sources} talkers"
+            )
+        self.files = tuple(files[position] for position in positions)
+        self.channels = pick_channels(settings, files)
+        self.n_channels = len(self.channels)
+
+    def responses(self, cache: Path | None) -> np.ndarray:
+        responses = [read(path, self.sample_rate)[self.channels] for path in self.files]
+        taps = max(response.shape[1] for response in responses)
+        return np.array([np.pad(h, ((0, 0), (0, taps - h.shape[1]))) for h in responses])
+
+    def facts(self, responses: np.ndarray) -> dict[str, float]:
+        return {"rt60_measured": reverberation_time(responses, self.sample_rate)}
+
+
+class Sofa(Room):
+    """Each talker takes the measurement nearest to its `talkers.angles`, or else a random one."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.files = (room_path(settings),)
+        responses, self._rate, units = _read_sofa(self.files[0])
+        if settings["talkers"]["angles"] is None:
+            positions = _draw_positions(settings, len(responses))
+        else:
+            angles = np.radians(numbers(settings, "talkers.angles", self.n_sources))
+            positions = (units[:, :2] @ [np.cos(angles), np.sin(angles)]).argmax(axis=0).tolist()
+            if len(set(positions)) < len(positions):
+                azimuths = np.degrees(np.arctan2(units[:, 1], units[:, 0]))
+                raise ValueError(
+                    "two of talkers.angles fall on one measurement: spread them between"
+                    f" {azimuths.min():.0f} and {azimuths.max():.0f} degrees"
+                )
+        channels = _channels(settings, responses.shape[1])
+        self._responses = responses[positions][:, channels]
+        self.n_channels = len(channels)
+
+    def responses(self, cache: Path | None) -> np.ndarray:
+        return np.array([resample(h, self._rate, self.sample_rate) for h in self._responses])
+
+    facts = Measured.facts
+
+
+def room_path(settings: Settings) -> Path:
+    """`room.path`, which must be given and exist."""
+    path = settings["room"]["path"]
+    if path is None:
+        raise ValueError(f"room={settings['room']['model']} needs room.path=...")
+    if not Path(path).exists():
+        raise ValueError(f"room.path: {path} does not exist")
+    return Path(path)
+
+
+def pick(settings: Settings, key: str, available: int) -> list[int] | None:
+    """A setting that is null or a list of different indices below `available`."""
+    chosen = lookup(settings, key)
+    if chosen is not None and not (
+        isinstance(chosen, list)
+        and all(type(index) is int and 0 <= index < available for index in chosen)
+        and len(set(chosen)) == len(chosen)
+    ):
+        raise ValueError(
+            f"{key} must list different numbers from 0 to {available - 1}, not {chosen}"
+        )
+    return chosen
+
+
+def pick_channels(settings: Settings, files: list[Path]) -> list[int]:
+    """`room.channels`, or else all channels, of which every file must have as many."""
+    for path in files:
+        if header(path).channels != header(files[0]).channels:
+            raise ValueError(f"{path} and {files[0].name} differ in their number of channels")
+    return _channels(settings, header(files[0]).channels)
+
+
+def _channels(settings: Settings, available: int) -> list[int]:
+    channels = pick(settings, "room.channels", available) or list(range(available))
+    if not 2 <= len(channels) <= 16:
+        raise ValueError(
+            f"a scene needs 2 to 16 microphones, not {len(channels)}: give room.path multichannel"
+            " files, or choose as in 'room.channels=[0,2,4]'"
+        )
+    return channels
+
+
+def _draw_positions(settings: Settings, available: int) -> list[int]:
+    count = settings["talkers"]["count"]
+    if available < count:
+        raise ValueError(
+            f"{count} talkers need {count} measured positions, and {settings['room']['path']} has"
+            f" {available}: lower talkers.count"
+        )
+    random = np.random.default_rng([settings["seed"], settings["combination"], 1])
+    return sorted(random.choice(available, count, replace=False).tolist())
+
+
+_listing = remembered(audio_files)
+
+
+@remembered
+def _read_sofa(path: Path) -> tuple[np.ndarray, float, np.ndarray]:
+    """Responses (positions, channels, taps), their rate, and unit vectors towards the positions."""
+    try:
+        import sofar
+    except ImportError:
+        raise ValueError("SOFA files need sofar: pip install sofar") from None
+    try:
+        sofa = sofar.read_sofa(str(path), verify=False, verbose=False)
+        responses = np.array(sofa.Data_IR, float, ndmin=3)
+    except (OSError, ValueError, AttributeError) as error:
+        raise ValueError(f"{path} is not a SOFA file of impulse responses ({error})") from None
+    delays = np.broadcast_to(np.rint(sofa.Data_Delay).astype(int), responses.shape[:2])
+    responses = np.pad(responses, ((0, 0), (0, 0), (0, delays.max())))
+    for index in np.ndindex(delays.shape):
+        responses[index] = np.roll(responses[index], delays[index])
+    places = np.broadcast_to(sofa.SourcePosition, (len(responses), 3))
+    if sofa.SourcePosition_Type == "spherical":
+        azimuth, elevation = np.radians(places[:, :2].T)
+        flat = np.cos(elevation)
+        places = np.stack([flat * np.cos(azimuth), flat * np.sin(azimuth), np.sin(elevation)], 1)
+    else:
+        places = places - sofa.ListenerPosition
+    units = places / np.linalg.norm(places, axis=1, keepdims=True)
+    return responses, float(np.ravel(sofa.Data_SamplingRate)[0]), units

@@ -1,0 +1,49 @@
+"""What every mixing model provides."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+import numpy as np
+
+from ..settings import Settings
+
+
+class Room(ABC):
+    """A way from talkers to microphones. Making one is quick, and refuses impossible settings."""
+
+    n_channels: int
+    microphones: np.ndarray | None = None
+    """(channels, 3) positions, where known."""
+    directions: np.ndarray | None = None
+    """(sources,) azimuths of the talkers, where known."""
+    files: tuple[Path, ...] = ()
+    """What it reads."""
+    lead = 0
+    """Samples by which its responses come late, and which are cut from the images."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.sample_rate: int = settings["sample_rate"]
+        self.n_sources: int = settings["talkers"]["count"]
+
+    @abstractmethod
+    def responses(self, cache: Path | None) -> np.ndarray:
+        """(sources, channels, taps): h_jk of equation (1). Slow work may be kept in `cache`."""
+
+    def facts(self, responses: np.ndarray) -> dict[str, float]:
+        """Columns that it adds to the results."""
+        return {}
+
+
+def reverberation_time(responses: np.ndarray, sample_rate: int) -> float:
+    """T30, from a line fitted to Schroeder's decay curve from -5 to -35 dB; the mean over paths."""
+    times = []
+    for response in responses.reshape(-1, responses.shape[-1]):
+        remaining = np.cumsum(response[::-1].astype(float) ** 2)[::-1]
+        fitted = np.flatnonzero(
+            (remaining < remaining[0] / 10**0.5) & (remaining > remaining[0] / 10**3.5)
+        )
+        if len(fitted) > 1:
+            times.append(
+                -60 / np.polyfit(fitted / sample_rate, 10 * np.log10(remaining[fitted]), 1)[0]
+            )
+    return float(np.mean(times)) if times else 0.0

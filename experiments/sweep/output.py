@@ -1,0 +1,100 @@
+"""Choose and lock a sweep's folder, so that no earlier result is lost."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..cell import OK
+from ..files import write_text
+from ..results import CONFIG, TABLE, Results
+from ..settings import digest
+from .grid import Grid
+from .plan import Plan
+from .store import CACHE
+
+ROOT = Path("results")
+
+
+def default_folder(grid: Grid, plan: Plan) -> Path:
+    """Named after the experiment and overrides. Results that came without a cache, as committed
+    ones do, are left alone."""
+    name = default_name(grid)
+    for attempt in count():
+        folder = ROOT / (name + "-rerun" * bool(attempt) + f"-{attempt}" * (attempt > 1))
+        published = (folder / TABLE).exists() and not (folder / CACHE).exists()
+        if grid.run["overwrite"] or not (published or _objection(folder, plan)):
+            break
+    return folder
+
+
+def default_name(grid: Grid) -> str:
+    """Such as `paper`, or `paper-aligner-rt60-3fa2c1`."""
+    if not grid.overrides:
+        return grid.name
+    words = sorted({re.sub(r"\W", "", key.rpartition(".")[2]) for key in grid.overrides})
+    return "-".join([grid.name, *words[:3], digest(grid.overrides)[:6]])
+
+
+@contextmanager
+def claimed(folder: Path, plan: Plan, overwrite: bool) -> Iterator[None]:
+    """Hold the folder. Sweeps that write to one folder take turns."""
+
+    def check() -> None:
+        if not overwrite and (objection := _objection(folder, plan)):
+            raise ValueError(f"{objection}: choose another output=DIR, or add overwrite=true")
+
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"output: {folder} is a file; name a folder")
+    if not (folder / CACHE).exists():
+        check()  # before leaving any trace
+    write_text(folder / CACHE / ".gitignore", "*\n")
+    lock = FileLock(folder / CACHE / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        logging.getLogger("bss").warning("waiting for another sweep to finish with %s", folder)
+        lock.acquire()
+    try:
+        check()
+        for leftover in folder.rglob(".partial-*"):  # of a sweep that was killed
+            if leftover.relative_to(folder).parts[0] in (
+                leftover.name,
+                "figures",
+                "tables",
+                "audio",
+            ):
+                leftover.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+def earlier(folder: Path) -> Results | None:
+    """The results in a folder, if it has any."""
+    try:
+        return Results(folder)
+    except ValueError:
+        return None
+
+
+def _objection(folder: Path, plan: Plan) -> str | None:
+    """A sweep may add rows to a folder, or compute its rows again, but not drop any."""
+    results = earlier(folder)
+    if results is None:
+        unfinished = (folder / CACHE).exists() and not (folder / TABLE).exists()
+        foreign = [name for name in (TABLE, CONFIG) if (folder / name).exists()]
+        return f"{folder} holds another {foreign[0]}" if foreign and not unfinished else None
+    table = results.table
+    lost = table[(table.status == OK) & ~table.cell.isin({cell.identity for cell in plan.cells})]
+    if lost.empty:
+        return None
+    systems = lost.system.unique() if "system" in lost else []
+    which = f" (of {', '.join(systems[:4])})" if len(systems) and len(lost) < len(table) else ""
+    return (
+        f"{folder} holds {len(lost)} rows{which} from other settings, which this sweep would drop"
+    )

@@ -1,0 +1,104 @@
+"""A sweep from start to finish."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ...compiled.threads import thread_count
+from ..cell import FAILED, NOT_APPLICABLE, Cell, Outcome
+from ..memory import forget
+from ..publish import publish, summary
+from ..results import Results, agreement
+from ..settings import integer
+from . import cluster, configs, output
+from .grid import Grid
+from .job import Job
+from .overrides import parse
+from .plan import Plan, plan
+from .record import record
+from .store import CACHE, Store
+from .workers import run_locally
+
+MAX_REPORTS = 20  # of failures, while the sweep runs
+
+
+def sweep(arguments: Sequence[str] = (), config_dir: Path | None = None) -> Results:
+    """Run `bss sweep` with these overrides. Cells that fail are in the results, marked as such."""
+    forget()
+    overrides = parse(arguments)
+    with configs.searching(config_dir):
+        grid = Grid(overrides.values)
+        work = plan(grid)
+        _check_run(grid, work)
+        launcher = cluster.launcher_config(overrides.hydra) if overrides.hydra else None
+        named = grid.run["output"] is not None
+        folder = (
+            Path(str(grid.run["output"])).expanduser()
+            if named
+            else output.default_folder(grid, work)
+        )
+        # Sweeps in their default folders share what they have computed.
+        others = [] if named else [Store(path.parent) for path in output.ROOT.glob(f"*/{CACHE}")]
+        with output.claimed(folder, work, grid.run["overwrite"]):
+            before = output.earlier(folder if named else output.ROOT / output.default_name(grid))
+            store = Store(folder)
+            outcomes = {c.key: o for c in work.everything if (o := store.finished(c, others))}
+            jobs = _jobs([cell for cell in work.everything if cell.key not in outcomes])
+            kept = sum(cell.key in outcomes for cell in work.cells)
+            print(f"{folder}: {len(work.cells) - kept} cells to compute, {kept} kept", flush=True)
+            if launcher and jobs:
+                count = grid.run["workers"] or cluster.BATCHES
+                finished = cluster.run_on_cluster(jobs, store, count, launcher)
+            else:
+                finished = run_locally(jobs, store, grid.run["workers"] or thread_count())
+            outcomes |= _follow(finished, work, kept, grid.name)
+            record(folder, grid, work, outcomes)
+            results = Results(folder)
+            publish(results)
+    print(summary(results))
+    if before and kept < len(work.cells):
+        print(agreement(results, before))
+    print(f"Results are in {folder}")
+    return results
+
+
+def _check_run(grid: Grid, work: Plan) -> None:
+    if grid.run["workers"] is not None:
+        integer(grid.run, "workers", 1, 10_000)
+    if not isinstance(grid.run["overwrite"], bool):
+        raise ValueError(f"overwrite must be true or false, not {grid.run['overwrite']}")
+    systems = list(dict.fromkeys(str(cell.labels.get("system")) for cell in work.cells))
+    if grid.run["baseline"] not in (None, *systems):
+        raise ValueError(
+            f"baseline must be one of {', '.join(systems)}, not {grid.run['baseline']}"
+        )
+
+
+def _jobs(cells: list[Cell]) -> list[Job]:
+    """Rooms take turns, so that workers simulate different ones and early failures show early."""
+    jobs: dict[str, Job] = {}
+    for cell in {cell.key: cell for cell in cells}.values():
+        jobs.setdefault(cell.scene, []).append(cell)
+    return sorted(jobs.values(), key=lambda job: job[0].settings["combination"])
+
+
+def _follow(
+    finished: Iterator[tuple[Cell, Outcome]], work: Plan, kept: int, name: str
+) -> dict[str, Outcome]:
+    """Collect outcomes behind a progress bar, reporting failures as they happen."""
+    outcomes, failures, reasons = {}, 0, set()
+    rows = {cell.key for cell in work.cells}
+    with tqdm(desc=name, total=len(rows), initial=kept, unit="cell", mininterval=0.5) as bar:
+        for cell, outcome in finished:
+            outcomes[cell.key] = outcome
+            bar.update(cell.key in rows)
+            failures += outcome.status == FAILED
+            new = outcome.message not in reasons
+            reasons.add(outcome.message)
+            if outcome.status == FAILED and (new or failures <= MAX_REPORTS):
+                bar.write(f"bss: failed at {cell}: {outcome.message}", sys.stderr)
+            elif outcome.status == NOT_APPLICABLE and new:
+                bar.write(f"bss: not applicable: {outcome.message}", sys.stderr)
+    return outcomes
