@@ -32,13 +32,13 @@ Adding an experiment
 2. In `mine.py`, `compute(cell, scene)` returns a row, or a list of rows: a dict of numbers, texts
    and small arrays. See `cell.Cell` and `scenes.Scene`. `trial.run(cell, scene)` gives the
    `Separation` of the cell's method, and `trial.score` its scores. Signals under the key `audio`
-   are kept as sound files for a few scenes. Raising `cell.NotApplicable` marks the row so; any other
-   exception marks it as failed. Arrays too large for every row belong in an example: one more cell,
-   computed by `experiment.example` on the first point of the grid as changed by `example`.
+   are kept as sound files for a few scenes. Raising `cell.NotApplicable` marks the row so; any
+   other exception marks it as failed. Arrays too large for every row belong in an example: one more
+   cell, computed by `experiment.example` at the first point of the grid as changed by `example`.
 
-3. The `present` module may define `plots(results)`, `tables(results)` and `verdicts(results)`, which
-   yield the `Plot`, `Table` and `Verdict` of `exhibits.py`. The first table is printed after the
-   sweep. `comparison.py` is the model; `plotting.py` and `statistics.py` have what it is made of.
+3. The `present` module may define `plots(results)`, `tables(results)` and `verdicts(results)`,
+   which yield the `Plot`, `Table` and `Verdict` of `exhibits.py`. The first table is printed after
+   the sweep. `comparison.py` is the model, built from `plotting.py` and `statistics.py`.
 
 Reading results
 ---------------

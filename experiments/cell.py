@@ -29,11 +29,11 @@ class Cell:
     compute: str
     """`module:function` under bss.experiments."""
     scene: str
-    """Equal for cells of one scene."""
+    """Equal for cells of one scene. It changes with the input files and the code."""
     identity: str
     """Equal for cells with equal settings."""
     key: str
-    """Equal only if the input files and the code are equal too."""
+    """Equal only if the scene and the plug-ins are equal too."""
     fingerprints: dict[str, str]
     """Of the user's plug-ins, by kind."""
     labels: Row

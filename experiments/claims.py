@@ -81,12 +81,16 @@ def _posteriors_correlate_better(rows: pd.DataFrame, by: list[str]) -> Verdict:
         "Over all pairs of bins, optimally aligned, the mean correlation coefficient of posteriors"
         f" is at least {MUCH_BETTER:g} times that of envelopes."
     )
-    columns = ["posterior_correlation", "envelope_correlation"]
+    kinds = ("posterior", "envelope")
+    columns = [f"{kind}{cross}_correlation" for cross in ("", "_cross") for kind in kinds]
     if columns[0] not in rows or rows[columns[0]].isna().all():
         return Verdict(claim, test, None, "It needs the 2007 method with a named aligner.")
     means = rows.groupby(by, dropna=False)[columns].mean()
-    posterior, envelope = means.mean()
-    evidence = f"The mean coefficients are {posterior:.3f} and {envelope:.3f}."
+    posterior, envelope, *others = means.mean()
+    evidence = (
+        f"The mean coefficients are {posterior:.3f} and {envelope:.3f} within a source, and"
+        f" {others[0]:.3f} and {others[1]:.3f} between sources."
+    )
     holds = bool(posterior >= MUCH_BETTER * envelope)
     return Verdict(claim, test, holds, evidence, _records(means.reset_index()))
 

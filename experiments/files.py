@@ -1,9 +1,13 @@
 """Files that are either whole or absent, whenever the program stops."""
 
 import uuid
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 
 @contextmanager
@@ -20,5 +24,26 @@ def atomically(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     """Replace a UTF-8 text file."""
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """Replace a binary file."""
     with atomically(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="\n")
+        partial.write_bytes(data)
+
+
+def save_arrays(path: Path, arrays: dict[str, np.ndarray], compressed: bool = False) -> None:
+    """Replace an .npz file."""
+    with atomically(path) as partial:
+        save: Any = np.savez_compressed if compressed else np.savez
+        save(partial, **arrays)
+
+
+def load_arrays(path: Path) -> dict[str, np.ndarray] | None:
+    """None if the file is missing, or was damaged, as a crash of the machine may do."""
+    try:
+        with path.open("rb") as file:
+            return dict(np.load(file))
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+        return None

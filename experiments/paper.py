@@ -1,5 +1,6 @@
 """The figures of the 2007 paper, under its own numbers. Figure 1 is a block diagram."""
 
+import zlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,7 +14,7 @@ from . import comparison
 from .claims import verdicts
 from .comparison import tables
 from .exhibits import Plot
-from .plotting import COLUMN, PAGE
+from .plotting import PAGE
 from .results import Results
 from .scenes.geometry import microphone_offsets, ring, talker_angles
 
@@ -24,20 +25,24 @@ def plots(results: Results) -> Iterator[Plot]:
     """Figure 6 and the comparisons first, then Figures 2 to 5."""
     yield from comparison.plots(results, "figure6")
     if results.example:
+        example = [zlib.crc32(array.tobytes()) for array in results.example.values()]
         yield Plot(
             "figure2",
             "Spectrograms of (a) the sources, (b) the mixtures and (e) the separated signals, over"
-            " 60 dB; and the class of each slot (c) before and (d) after alignment by Posterior.",
+            " 70 dB; and the class of each slot (c) before and (d) after alignment by Posterior.",
             draw_spectrograms,
+            example,
         )
         for name, kind in (("figure3", "envelopes"), ("figure4", "posteriors")):
             caption = (
-                f"The {kind} of the separated signals in two bins f and g, and their correlation"
-                " coefficients. The bins are the pair nearest to the median."
+                f"The {kind} of the separated signals in two bins, f upwards and g downwards, and"
+                " their correlation coefficients. The bins are a typical pair, not the best."
             )
-            yield Plot(name, caption, partial(draw_sequences, kind=kind))
+            yield Plot(name, caption, partial(draw_sequences, kind=kind), example)
     if results.settings["room"]["model"] == "shoebox":
-        yield Plot("figure5", "The simulated set-up, from above.", draw_setup)
+        rooms = results.table[["rt60", "distance"]].drop_duplicates().to_csv(index=False)
+        setup = [rooms, [results.settings[key] for key in ("room", "array", "talkers")]]
+        yield Plot("figure5", "The simulated set-up, from above.", draw_setup, setup)
 
 
 def draw_spectrograms(results: Results) -> Figure:
@@ -73,53 +78,58 @@ def draw_sequences(results: Results, kind: str) -> Figure:
     """Figure 3 or 4, beside the matrix that section 4 gives for it."""
     sequences, times = results.example[kind], results.example["times"]
     hertz = results.example["frequencies"][results.example["pair"]]
-    figure = Figure(figsize=(PAGE, 2.5), layout="none")
-    axes = figure.subplot_mosaic(
-        [["f", "matrix"], ["g", "matrix"]],
-        width_ratios=[3, 1],
-        gridspec_kw={"left": 0.07, "right": 0.99, "bottom": 0.16, "top": 0.91, "hspace": 0.4},
-    )
-    for name, frequency, lines in zip("fg", hertz, sequences.swapaxes(0, 1), strict=True):
-        axis = axes[name]
-        axis.plot(times, lines.T / (lines.max() if kind == "envelopes" else 1), linewidth=0.8)
-        axis.set(xlim=times[[0, -1]], ylim=(-0.03, 1.03), yticks=[0, 1])
-        axis.set_title(f"{name} = {frequency:.0f} Hz", loc="left", y=1, pad=4)
-        axis.set_ylabel("Envelope" if kind == "envelopes" else "Posterior")
-    axes["f"].tick_params(labelbottom=False)
-    axes["g"].set_xlabel("Time (s)")
     count = len(sequences)
+    figure = Figure(figsize=(PAGE, 1 + 0.6 * count), layout="none")
+    axes = figure.subplot_mosaic(
+        [[k, "matrix"] for k in range(count)],
+        width_ratios=[3, 1],
+        gridspec_kw={"left": 0.06, "right": 0.99, "bottom": 0.15, "top": 0.91, "hspace": 0.15},
+    )
+    heights = sequences / sequences.max(axis=(0, 2), keepdims=True)
+    for k, (upper, lower) in enumerate(heights):
+        axes[k].fill_between(times, upper, color=f"C{k}", linewidth=0)
+        axes[k].fill_between(times, -lower, color=f"C{k}", linewidth=0, alpha=0.55)
+        axes[k].set(xlim=times[[0, -1]], ylim=(-1, 1), ylabel=f"Source {k + 1}")
+        axes[k].set_yticks([-0.5, 0.5], ["g", "f"])
+        axes[k].tick_params(left=False, labelbottom=k == count - 1)
+    axes[0].set_title(f"{kind.capitalize()} at f = {hertz[0]:.0f} Hz and g = {hertz[1]:.0f} Hz")
+    axes[count - 1].set_xlabel("Time (s)")
     _draw_matrix(axes["matrix"], np.corrcoef(sequences[:, 0], sequences[:, 1])[:count, count:])
     return figure
 
 
 def draw_setup(results: Results) -> Figure:
-    """Figure 5, from the settings of the first scene and the distances swept."""
+    """Figure 5, from the settings of the first scene and the rooms swept."""
     settings = results.settings
     (width, depth, height), centre = settings["room"]["size"], np.array(settings["room"]["centre"])
     distances = np.sort(results.table.distance.dropna().unique())
     angles, offsets = talker_angles(settings), microphone_offsets(settings)
-    figure = Figure(figsize=(COLUMN, 0.85 + COLUMN * min(0.85 * depth / width, 2)))
-    axis = figure.subplots()
-    axis.add_patch(Rectangle((0, 0), width, depth, fill=False, linewidth=2, clip_on=False))
+    figure = Figure(figsize=(0.8 * PAGE, 3.2))
+    room, array = figure.subplots(1, 2, width_ratios=[2.4, 1])
+
+    room.add_patch(Rectangle((0, 0), width, depth, fill=False, linewidth=2, clip_on=False))
     for distance in distances:
-        axis.add_patch(Circle(centre[:2], distance, fill=False, color="grey", linestyle=":"))
-        (talkers,) = axis.plot(
-            *(centre + ring(distance, angles)).T[:2], "o", color="C1", markersize=5
-        )
-        axis.annotate(f"{100 * distance:g} cm", centre[:2] + [distance, 0], ha="center", size=7,
-                      bbox={"color": "white", "pad": 0})  # fmt: skip
+        room.add_patch(Circle(centre[:2], distance, fill=False, color="grey", linestyle=":"))
+        room.plot(*(centre + ring(distance, angles)).T[:2], "o", color="C1", markersize=5)
+        label = {"ha": "center", "size": 7, "bbox": {"color": "white", "pad": 0}}
+        room.text(centre[0] + distance, centre[1], f"{100 * distance:g} cm", **label)
     for angle, place in zip(angles, centre + ring(distances[-1] + width / 16, angles), strict=True):
-        axis.text(*place[:2], f"{angle:g}°", ha="center", va="center")
-    (microphones,) = axis.plot(*(centre + offsets).T[:2], ".", color="C0", markersize=3)
-    axis.set(xlim=(0, width), ylim=(0, depth), aspect="equal", xlabel="x (m)", ylabel="y (m)")
-    times = "-".join(f"{1000 * t:g}" for t in np.unique(results.table.rt60.agg(["min", "max"])))
-    axis.set_title(f"{width:g} x {depth:g} x {height:g} m, reverberation time {times} ms")
-    spacing = 100 * settings["array"]["spacing"]
-    names = [
-        f"{len(offsets)} microphones, {spacing:g} cm apart",
-        f"Talkers, as high as the array ({centre[2]:g} m)",
-    ]
-    figure.legend([microphones, talkers], names, loc="outside lower center")
+        room.text(*place[:2], f"{angle:g}°", ha="center", va="center")
+    room.plot(*(centre + offsets).T[:2], ".", color="C0", markersize=3)
+    room.set(xlim=(0, width), ylim=(0, depth), aspect="equal", xlabel="x (m)", ylabel="y (m)")
+    times = " to ".join(f"{1000 * t:g}" for t in np.unique(results.table.rt60.agg(["min", "max"])))
+    room.set_title(
+        f"Room of {width:g} x {depth:g} x {height:g} m, reverberation time {times} ms\n"
+        f"Talkers and microphones at a height of {centre[2]:g} m"
+    )
+
+    reach = 160 * np.abs(offsets).max()
+    array.plot(*(100 * offsets).T[:2], "o", color="C0")
+    for channel, place in enumerate(100 * offsets, 1):
+        array.annotate(str(channel), place[:2], (0, 4), textcoords="offset points", ha="center")
+    array.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    array.set(xlabel="x (cm)", ylabel="y (cm)")
+    array.set_title(f"Microphones,\n{100 * settings['array']['spacing']:g} cm apart")
     return figure
 
 

@@ -25,7 +25,7 @@ PACKAGE = __name__.partition(".")[0]
 
 @dataclass(frozen=True)
 class Plugin:
-    """A function, which takes its parameters with each call, or a class, which is made with them."""
+    """A function, called with its parameters, or a class, made with them and then called."""
 
     code: Callable[..., Any]
     fingerprint: str = ""

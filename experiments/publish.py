@@ -1,18 +1,26 @@
 """Write the figures, tables and verdicts of saved results."""
 
+import io
 import json
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
+from functools import partial
 from importlib import import_module, resources
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..compiled.threads import thread_count
 from .cell import NOT_APPLICABLE
 from .exhibits import Plot, Table, Verdict
-from .files import atomically, write_text
+from .files import load_arrays, save_arrays, write_bytes, write_text
+from .processes import follow_parent
 from .results import Results
+from .settings import digest
 from .tables import as_csv, as_latex, as_markdown, as_text, markdown_text
+from .versions import code_digest
 
 INDEX = "index.md"
 
@@ -32,7 +40,7 @@ def verdicts(results: Results) -> list[Verdict]:
     return _exhibits(results, "verdicts")
 
 
-def publish(results: Results) -> None:
+def publish(results: Results, cache: Path | None = None, workers: int | None = None) -> None:
     """Replace figures/, tables/, the verdicts and the index that lists them all."""
     folder = results.folder
     figures, frames, claims = plots(results), tables(results), verdicts(results)
@@ -49,8 +57,12 @@ def publish(results: Results) -> None:
     write_text(folder / INDEX, _index(results, figures, frames, claims))
     for name, text in texts.items():
         write_text(folder / name, text)
-    for plot in figures:
-        _save(plot, results)
+    save, numbers = partial(_save, results, cache), range(len(figures))
+    if (count := min(workers or thread_count(), len(figures))) > 1:
+        with ProcessPoolExecutor(count, initializer=follow_parent) as pool:
+            list(pool.map(save, numbers))
+    else:
+        list(map(save, numbers))
 
 
 def summary(results: Results) -> str:
@@ -75,16 +87,31 @@ def _exhibits(results: Results, kind: str) -> list[Any]:
     return list(getattr(module, kind)(results))
 
 
-def _save(plot: Plot, results: Results) -> None:
+def _save(results: Results, cache: Path | None, number: int) -> None:
+    plot = plots(results)[number]
+    kept = None
+    if cache and plot.source is not None:
+        kept = cache / "figures" / f"{digest([plot.name, plot.source, code_digest()])}.npz"
+    files = load_arrays(kept) if kept else None
+    if files is None:
+        files = _render(plot, results)
+        if kept:
+            save_arrays(kept, files)
+    for kind, data in files.items():
+        write_bytes(results.folder / "figures" / f"{plot.name}.{kind}", data.tobytes())
+
+
+def _render(plot: Plot, results: Results) -> dict[str, np.ndarray]:
+    """The bytes of each format. Without dates and versions, equal figures are equal files."""
     from matplotlib import rc_context
 
+    png, pdf = io.BytesIO(), io.BytesIO()
     with rc_context(fname=str(resources.files(__package__) / "figures.mplstyle")):
         figure = plot.draw(results)
-        with atomically(results.folder / "figures" / f"{plot.name}.png") as partial:
-            figure.savefig(partial, metadata={"Software": None})
+        figure.savefig(png, format="png", metadata={"Software": None})
         figure.set_layout_engine("none")  # the layout is found once
-        with atomically(results.folder / "figures" / f"{plot.name}.pdf") as partial:
-            figure.savefig(partial, metadata={"CreationDate": None})
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return {"png": np.asarray(png.getbuffer()), "pdf": np.asarray(pdf.getbuffer())}
 
 
 def _remove_stale(folder: Path, current: list[str]) -> None:
@@ -101,7 +128,7 @@ def _index(
 ) -> str:
     parts = [f"# {markdown_text(results.title)}"]
     parts.append(
-        "Every row is in [results.csv](results.csv), and the settings in [config.yaml](config.yaml)."
+        "Rows are in [results.csv](results.csv), and settings in [config.yaml](config.yaml)."
     )
     if claims:
         parts.append("The verdicts are in [verdicts.md](verdicts.md) and [JSON](verdicts.json).")

@@ -10,6 +10,7 @@ import pandas as pd
 import yaml
 
 from .cell import FAILED, FORMAT_VERSION, OK
+from .files import load_arrays
 from .settings import Settings
 from .tables import read_csv
 
@@ -139,8 +140,9 @@ class Results:
 
     @cached_property
     def _arrays(self) -> dict[str, np.ndarray]:
-        with np.load(self.folder / ARRAYS) as arrays:
-            return dict(arrays)
+        if (arrays := load_arrays(self.folder / ARRAYS)) is None:
+            raise ValueError(f"{self.folder / ARRAYS} is missing or damaged: run the sweep again")
+        return arrays
 
 
 def agreement(new: Results, old: Results) -> str:

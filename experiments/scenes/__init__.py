@@ -22,13 +22,12 @@ ROOMS: dict[str, type[Room]] = {
     "measured": Measured,
     "sofa": Sofa,
 }
-PEAK = 0.9
 MAX_VALUES = 500_000_000  # in the images of one scene: 2 GB
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Scene:
-    """Read-only float32 signals. The mixture is the sum of the images, plus any noise."""
+    """Read-only and float32. The mixture sums the images and any noise, and peaks at 1."""
 
     mixture: np.ndarray
     """(channels, samples)."""
@@ -42,6 +41,8 @@ class Scene:
     """(sources,) azimuths in degrees, where known."""
     facts: dict[str, Any] = field(default_factory=dict)
     """Columns for the results, such as the measured reverberation time."""
+    cache: Path | None = None
+    """A folder for slow work."""
 
     @property
     def n_sources(self) -> int:
@@ -98,12 +99,15 @@ class Recipe:
         if self._snr is not None:
             noise = np.random.default_rng(self._noise_seed).standard_normal(mixture.shape)
             mixture = mixture + noise * mixture.std() * 10 ** (-self._snr / 20)
-        gain = PEAK / np.abs(mixture).max()
+        peak = np.abs(mixture).max()
+        if not 0 < peak < np.inf:
+            raise ValueError("the mixture is silent or not finite: check the room's settings")
         return Scene(
-            mixture=_frozen(gain * mixture),
-            images=_frozen(gain * images),
+            mixture=_frozen(mixture / peak),
+            images=_frozen(images / peak),
             sample_rate=self.sample_rate,
             reference=self.reference,
+            cache=cache,
             **known,
         )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..memory import remembered
+from ..memory import remembered, remembered_briefly
 from ..settings import Settings, integer, number
 from .audio import audio_files, header, read
 
@@ -25,6 +25,7 @@ class Excerpt:
     talker: str
     pieces: tuple[tuple[Path, int, int], ...]
 
+    @remembered_briefly
     def read(self, sample_rate: int, n_samples: int) -> np.ndarray:
         """(samples,) with no offset and unit power. Of several channels, the loudest is used."""
         parts = [read(path, sample_rate, start, stop) for path, start, stop in self.pieces]

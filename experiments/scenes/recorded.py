@@ -11,7 +11,7 @@ from .measured import pick_channels, room_path
 
 
 class Recording:
-    """The recording that a scene's `combination` counts to. It takes the place of room and speech."""
+    """The recording that a scene's `combination` counts to, in place of a room and speech."""
 
     def __init__(self, settings: Settings) -> None:
         mixture = recordings(room_path(settings))[settings["combination"]]

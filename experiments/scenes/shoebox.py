@@ -1,14 +1,14 @@
 """A rectangular room, simulated by pyroomacoustics and calibrated to its reverberation time."""
 
 import math
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
 
-from ..files import atomically
+from ..files import load_arrays, save_arrays
 from ..settings import Settings, digest, number, numbers
+from ..versions import code_digest
 from .geometry import microphone_offsets, ring, talker_angles
 from .room import Room, reverberation_time
 
@@ -41,17 +41,13 @@ class Shoebox(Room):
         if cache is None:
             return self._simulate()
         recipe = [self.size, self.microphones, self.talkers, self.rt60, self.sample_rate]
-        key = digest([[np.asarray(part).tolist() for part in recipe], version("pyroomacoustics")])
-        path = cache / f"{key}.npy"
-        cache.mkdir(parents=True, exist_ok=True)
+        key = digest([[np.asarray(part).tolist() for part in recipe], code_digest()])
+        path = cache / "rooms" / f"{key}.npz"
+        path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            try:
-                return np.load(path)
-            except (OSError, ValueError, EOFError):
-                responses = self._simulate()
-            with atomically(path) as partial:
-                np.save(partial, responses)
-        return responses
+            if (kept := load_arrays(path)) is None:
+                save_arrays(path, kept := {"responses": self._simulate()})
+        return kept["responses"]
 
     def facts(self, responses: np.ndarray) -> dict[str, float]:
         measured = reverberation_time(responses, self.sample_rate) if self.rt60 else 0.0

@@ -2,7 +2,6 @@
 
 import pickle
 import threading
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,12 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 
-from ..cell import FAILED, Cell, Outcome
-from ..files import atomically
+from ..cell import FAILED, Outcome
+from ..files import write_bytes
+from ..settings import digest
 from . import configs
-from .job import Job, run_job
-from .store import CACHE, Store
+from .job import Finished, Job, run_job
+from .store import Store
 from .workers import single_threaded
 
 BATCHES = 16  # unless `workers` says otherwise
@@ -37,19 +37,16 @@ def launcher_config(overrides: list[str]) -> Any:
         return compose("config", overrides, return_hydra_config=True)
 
 
-def run_on_cluster(
-    jobs: list[Job], store: Store, count: int, config: Any
-) -> Iterator[tuple[Cell, Outcome]]:
+def run_on_cluster(jobs: list[Job], store: Store, count: int | None, config: Any) -> Finished:
     """Share the jobs among `count` of the launcher's, and report cells as their files appear."""
-    folder = store.folder.resolve() / CACHE / "launcher"
-    count = min(count, len(jobs))
+    folder = store.cache / "launcher" / digest([cell.key for job in jobs for cell in job])
+    count = min(count or BATCHES, len(jobs))
     for batch in range(count):
-        with atomically(folder / f"{batch}.pickle") as path:
-            path.write_bytes(pickle.dumps(jobs[batch::count]))
+        write_bytes(folder / f"{batch}.pickle", pickle.dumps(jobs[batch::count]))
     config.hydra.sweep.dir = str(folder)
     launcher = Plugins.instance().instantiate_launcher(
         HydraContext(GlobalHydra.instance().config_loader(), Callbacks()),
-        partial(_run_batch, folder, Store(store.folder.resolve())),
+        partial(_run_batch, folder, store),
         config,
     )
     problem = f"its job ended without a result: see the logs in {folder}"
@@ -80,5 +77,5 @@ def _run_batch(folder: Path, store: Store, config: Any) -> None:
     with single_threaded():
         for job in pickle.loads((folder / f"{config.batch}.pickle").read_bytes()):
             job = [cell for cell in job if not store.path(cell).exists()]  # when requeued
-            for cell, outcome in zip(job, run_job(job, store.rooms), strict=True):
+            for cell, outcome in zip(job, run_job(job, store.cache), strict=True):
                 store.save(cell, outcome)

@@ -24,16 +24,16 @@ def searching(folder: Path | None) -> Iterator[None]:
         if folder:
             if not folder.is_dir():
                 raise ValueError(f"--config-dir: {folder} is not a folder")
-            loader = GlobalHydra.instance().config_loader()
+            loader = _loader()
             loader.get_search_path().prepend("user", f"file://{folder.resolve()}")
-            loader.repository.initialize_sources(loader.get_search_path())  # type: ignore[attr-defined]
+            loader.repository.initialize_sources(loader.get_search_path())
         yield
 
 
 @remembered
 def options(group: str) -> list[str]:
     """The names in a config group."""
-    return GlobalHydra.instance().config_loader().get_group_options(group, ObjectType.CONFIG)
+    return _loader().get_group_options(group, ObjectType.CONFIG)
 
 
 @remembered
@@ -52,8 +52,11 @@ def option(group: str, name: str) -> Settings:
     """The contents of one file of a group."""
     _check(group, name)
     with explained():
-        config: Any = OmegaConf.to_container(compose(f"{group}/{name}"))
-    return config.get(group, config)
+        found = _loader().repository.load_config(f"{group}/{name}")
+        contents = OmegaConf.to_container(found.config)
+    if not isinstance(contents, dict):
+        raise ValueError(f"{group}/{name}.yaml must hold lines of the form `key: value`")
+    return {str(key): value for key, value in contents.items()}
 
 
 def resolved(settings: Settings) -> Settings:
@@ -71,6 +74,10 @@ def explained() -> Iterator[None]:
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
         lines = str(error.__cause__ or error).split("\n\n")[0].splitlines()
         raise ValueError("bad config: " + " ".join(line.strip() for line in lines[:4])) from None
+
+
+def _loader() -> Any:
+    return GlobalHydra.instance().config_loader()
 
 
 def _check(group: str, name: str) -> None:

@@ -1,8 +1,8 @@
 """A job computes the cells of one scene."""
 
+import functools
 import random
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Generator, Iterator
 from importlib import import_module
 from pathlib import Path
 
@@ -14,11 +14,12 @@ from ..listening import encode
 from ..scenes import Recipe, Scene
 
 Job = list[Cell]
+Finished = Generator[tuple[Cell, Outcome], None, None]
 
 
-def run_job(job: Job, rooms: Path) -> Iterator[Outcome]:
+def run_job(job: Job, cache: Path) -> Iterator[Outcome]:
     """One outcome for each cell, in order. A cell that fails does not stop the others."""
-    scene = cache(lambda: Recipe(job[0].settings).build(rooms))
+    scene = functools.cache(lambda: Recipe(job[0].settings).build(cache))
     for cell in job:
         try:
             outcome = _compute(cell, scene())

@@ -15,29 +15,35 @@ from ..results import CONFIG, TABLE, Results
 from ..settings import digest
 from .grid import Grid
 from .plan import Plan
-from .store import CACHE
 
 ROOT = Path("results")
+CACHE = ".cache"
+
+
+def usual_folder(grid: Grid) -> Path:
+    """Such as results/paper, or results/paper-aligner-rt60-3fa2c1."""
+    words = sorted({re.sub(r"\W", "", key.rpartition(".")[2]) for key in grid.overrides})
+    suffix = [*words[:3], digest(grid.overrides)[:6]] if words else []
+    return ROOT / "-".join([grid.name, *suffix])
 
 
 def default_folder(grid: Grid, plan: Plan) -> Path:
-    """Named after the experiment and overrides. Results that came without a cache, as committed
-    ones do, are left alone."""
-    name = default_name(grid)
-    for attempt in count():
-        folder = ROOT / (name + "-rerun" * bool(attempt) + f"-{attempt}" * (attempt > 1))
+    """The usual folder, unless it holds other results or published ones, which have no cache."""
+    usual = folder = usual_folder(grid)
+    for attempt in count(1):
         published = (folder / TABLE).exists() and not (folder / CACHE).exists()
         if grid.run["overwrite"] or not (published or _objection(folder, plan)):
             break
+        folder = usual.with_name(f"{usual.name}-rerun" + f"-{attempt}" * (attempt > 1))
     return folder
 
 
-def default_name(grid: Grid) -> str:
-    """Such as `paper`, or `paper-aligner-rt60-3fa2c1`."""
-    if not grid.overrides:
-        return grid.name
-    words = sorted({re.sub(r"\W", "", key.rpartition(".")[2]) for key in grid.overrides})
-    return "-".join([grid.name, *words[:3], digest(grid.overrides)[:6]])
+def cache_of(folder: Path) -> Path:
+    """Folders in results/ share one cache. Any other has its own."""
+    folder = folder.resolve()
+    cache = (folder.parent if folder.parent == ROOT.resolve() else folder) / CACHE
+    write_text(cache / ".gitignore", "*\n")
+    return cache
 
 
 @contextmanager
@@ -61,13 +67,8 @@ def claimed(folder: Path, plan: Plan, overwrite: bool) -> Iterator[None]:
         lock.acquire()
     try:
         check()
-        for leftover in folder.rglob(".partial-*"):  # of a sweep that was killed
-            if leftover.relative_to(folder).parts[0] in (
-                leftover.name,
-                "figures",
-                "tables",
-                "audio",
-            ):
+        for part in ("", "figures", "tables", "audio"):
+            for leftover in (folder / part).glob(".partial-*"):  # of a sweep that was killed
                 leftover.unlink()
         yield
     finally:

@@ -1,11 +1,8 @@
 """Turn a grid into cells, checking every scene and fingerprinting all that a cell depends on."""
 
-import hashlib
 import json
-import platform
 from collections import Counter
 from dataclasses import dataclass, replace
-from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +13,7 @@ from ..cell import Cell, Row
 from ..memory import remembered
 from ..scenes import Recipe, combination_count
 from ..settings import Settings, digest, integer, leaves, without
+from ..versions import code_digest, file_digest
 from .grid import MAX_CELLS, Grid, Point, is_system_key
 
 SCENE_KEYS = (
@@ -31,10 +29,6 @@ SCENE_KEYS = (
 )
 METRICS = ("sir_improvement", "bss_eval", "si_sdr")
 SHORT_NAMES = {"room.rt60": "rt60", "room.distance": "distance"}
-PACKAGES = (
-    "bss", "numpy", "scipy", "numba", "pyroomacoustics", "scikit-learn", "soundfile", "soxr",
-    "hydra-core", "pandas", "matplotlib",
-)  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,58 +88,35 @@ def plan(grid: Grid) -> Plan:
     )
 
 
-@remembered
-def versions() -> dict[str, str]:
-    """Of Python and the packages that results depend on."""
-    return {"python": platform.python_version()} | {
-        name: metadata.version(name) for name in PACKAGES
-    }
-
-
 def _cell(settings: Settings, combination: int, compute: str, labels: Row) -> Cell:
     scene = {key: settings[key] for key in SCENE_KEYS if key in settings}
-    scene_key, inputs = _checked_scene(json.dumps(scene | {"combination": combination}))
+    scene_key = _checked_scene(json.dumps(scene | {"combination": combination}))
     settings = without(settings, "combinations") | {"combination": combination}
     systems = {kind: settings[kind] for kind in ("method", "aligner") if settings[kind]}
     fingerprints = {
         kind: plugins.load(kind, s["target"]).fingerprint for kind, s in systems.items()
     }
     values = [value for system in systems.values() for _, value in leaves(system["parameters"])]
-    named_files = [_file_digest(value) for value in values if isinstance(value, str)]
+    named_files = [file_digest(value) for value in values if isinstance(value, str)]
     identity = digest([settings, compute])
     return Cell(
         settings=settings,
         compute=compute,
         scene=scene_key,
         identity=identity,
-        key=digest([identity, inputs, fingerprints, named_files, _our_code()]),
+        key=digest([identity, scene_key, fingerprints, named_files]),
         fingerprints=fingerprints,
         labels=labels,
     )
 
 
 @remembered
-def _checked_scene(settings: str) -> tuple[str, list[Any]]:
-    """A scene's name, and the fingerprint of what it is made from."""
+def _checked_scene(settings: str) -> str:
+    """The fingerprint of all that a scene is made from."""
     recipe = Recipe(json.loads(settings))
     speech = [(part.talker, [piece[1:] for piece in part.pieces]) for part in recipe.speech]
-    return digest(settings), [speech, [(path.name, _file_digest(path)) for path in recipe.files]]
-
-
-@remembered
-def _file_digest(path: str | Path) -> str | None:
-    try:
-        with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except (OSError, ValueError):  # most text names no file
-        return None
-
-
-@remembered
-def _our_code() -> str:
-    folders = [Path(str(resources.files(package))) for package in ("bss", "bss.experiments")]
-    sources = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
-    return digest([versions(), [_file_digest(path) for path in sources]])
+    files = [(path.name, file_digest(path)) for path in recipe.files]
+    return digest([settings, speech, files, code_digest()])
 
 
 def _identity(point: Point) -> str:

@@ -8,12 +8,13 @@ import pandas as pd
 import yaml
 
 from ..cell import FORMAT_VERSION, Cell, Outcome
-from ..files import atomically, write_text
+from ..files import save_arrays, write_bytes, write_text
 from ..results import ARRAYS, CONFIG, TABLE
 from ..settings import Settings, without
 from ..tables import as_csv
+from ..versions import versions
 from .grid import Grid
-from .plan import Plan, versions
+from .plan import Plan
 
 
 def record(folder: Path, grid: Grid, plan: Plan, outcomes: dict[str, Outcome]) -> None:
@@ -40,8 +41,7 @@ def record(folder: Path, grid: Grid, plan: Plan, outcomes: dict[str, Outcome]) -
         "audio": _write_audio(folder, plan, outcomes),
         "versions": versions(),
     }
-    with atomically(folder / ARRAYS) as partial:
-        np.savez_compressed(partial, **arrays)  # type: ignore[arg-type]
+    save_arrays(folder / ARRAYS, arrays, compressed=True)
     write_text(
         folder / CONFIG, yaml.dump(config, Dumper=_Plain, sort_keys=False, allow_unicode=True)
     )
@@ -73,8 +73,7 @@ def _write_audio(folder: Path, plan: Plan, outcomes: dict[str, Outcome]) -> list
         clips = [a for name, a in outcomes[cell.key].arrays.items() if "/audio/" in name]
         paths = [f"audio/{stem}_{index}.ogg" for index in range(len(clips))]
         for path, clip in zip(paths, clips, strict=True):
-            with atomically(folder / path) as partial:
-                partial.write_bytes(clip.tobytes())
+            write_bytes(folder / path, clip.tobytes())
             stale.discard(folder / path)
         return paths
 

@@ -1,12 +1,12 @@
 """A sweep from start to finish."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from tqdm import tqdm
 
-from ...compiled.threads import thread_count
 from ..cell import FAILED, NOT_APPLICABLE, Cell, Outcome
 from ..memory import forget
 from ..publish import publish, summary
@@ -14,14 +14,15 @@ from ..results import Results, agreement
 from ..settings import integer
 from . import cluster, configs, output
 from .grid import Grid
-from .job import Job
+from .job import Finished, Job
 from .overrides import parse
 from .plan import Plan, plan
 from .record import record
-from .store import CACHE, Store
+from .store import Store
 from .workers import run_locally
 
-MAX_REPORTS = 20  # of failures, while the sweep runs
+MAX_REPORTS = 20  # failures after which only those with a new message are reported
+tqdm.monitor_interval = 0  # no thread may run when workers are forked
 
 
 def sweep(arguments: Sequence[str] = (), config_dir: Path | None = None) -> Results:
@@ -33,32 +34,28 @@ def sweep(arguments: Sequence[str] = (), config_dir: Path | None = None) -> Resu
         work = plan(grid)
         _check_run(grid, work)
         launcher = cluster.launcher_config(overrides.hydra) if overrides.hydra else None
-        named = grid.run["output"] is not None
-        folder = (
-            Path(str(grid.run["output"])).expanduser()
-            if named
-            else output.default_folder(grid, work)
-        )
-        # Sweeps in their default folders share what they have computed.
-        others = [] if named else [Store(path.parent) for path in output.ROOT.glob(f"*/{CACHE}")]
+        if grid.run["output"] is None:
+            folder, usual = output.default_folder(grid, work), output.usual_folder(grid)
+        else:
+            folder = usual = Path(str(grid.run["output"])).expanduser()
         with output.claimed(folder, work, grid.run["overwrite"]):
-            before = output.earlier(folder if named else output.ROOT / output.default_name(grid))
-            store = Store(folder)
-            outcomes = {c.key: o for c in work.everything if (o := store.finished(c, others))}
+            before = output.earlier(usual)
+            store = Store(output.cache_of(folder))
+            outcomes = {c.key: kept for c in work.everything if (kept := store.finished(c))}
             jobs = _jobs([cell for cell in work.everything if cell.key not in outcomes])
-            kept = sum(cell.key in outcomes for cell in work.cells)
-            print(f"{folder}: {len(work.cells) - kept} cells to compute, {kept} kept", flush=True)
+            old = sum(cell.key in outcomes for cell in work.cells)
+            print(f"{folder}: {len(work.cells) - old} cells to compute, {old} kept", flush=True)
             if launcher and jobs:
-                count = grid.run["workers"] or cluster.BATCHES
-                finished = cluster.run_on_cluster(jobs, store, count, launcher)
+                finished = cluster.run_on_cluster(jobs, store, grid.run["workers"], launcher)
             else:
-                finished = run_locally(jobs, store, grid.run["workers"] or thread_count())
-            outcomes |= _follow(finished, work, kept, grid.name)
+                finished = run_locally(jobs, store, grid.run["workers"])
+            with closing(finished):
+                outcomes |= _follow(finished, work, old, grid.name)
             record(folder, grid, work, outcomes)
             results = Results(folder)
-            publish(results)
+            publish(results, store.cache, grid.run["workers"])
     print(summary(results))
-    if before and kept < len(work.cells):
+    if before and (folder != usual or not old):
         print(agreement(results, before))
     print(f"Results are in {folder}")
     return results
@@ -84,9 +81,7 @@ def _jobs(cells: list[Cell]) -> list[Job]:
     return sorted(jobs.values(), key=lambda job: job[0].settings["combination"])
 
 
-def _follow(
-    finished: Iterator[tuple[Cell, Outcome]], work: Plan, kept: int, name: str
-) -> dict[str, Outcome]:
+def _follow(finished: Finished, work: Plan, kept: int, name: str) -> dict[str, Outcome]:
     """Collect outcomes behind a progress bar, reporting failures as they happen."""
     outcomes, failures, reasons = {}, 0, set()
     rows = {cell.key for cell in work.cells}

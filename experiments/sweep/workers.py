@@ -2,55 +2,58 @@
 
 import multiprocessing
 import os
-import signal
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
+import scipy.linalg  # noqa: F401 (its BLAS can be limited only once it is loaded)
 from threadpoolctl import threadpool_limits
 
-from ...compiled.threads import thread_limit
+from ...compiled.threads import thread_count, thread_limit
 from ..cell import FAILED, Cell, Outcome
-from .job import Job, run_job
+from ..processes import follow_parent
+from .job import Finished, Job, run_job
 from .store import Store
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
-def run_locally(jobs: list[Job], store: Store, count: int) -> Iterator[tuple[Cell, Outcome]]:
-    """Each cell as it finishes. With one worker, all runs in this process, for a debugger."""
-    finished = _run_here(jobs, store.rooms) if count == 1 else _run_apart(jobs, store.rooms, count)
-    for cell, outcome in finished:
-        store.save(cell, outcome)
-        yield cell, outcome
+def run_locally(jobs: list[Job], store: Store, count: int | None) -> Finished:
+    """Each cell as it finishes. With `workers=1` all runs in this process, for a debugger."""
+    if count == 1:
+        finished = _run_here(jobs, store.cache)
+    else:
+        finished = _run_apart(jobs, store.cache, count or thread_count())
+    with closing(finished):
+        for cell, outcome in finished:
+            store.save(cell, outcome)
+            yield cell, outcome
 
 
 @contextmanager
 def single_threaded() -> Iterator[None]:
     """Keeps cores from being oversubscribed, and sums from depending on their number."""
-    import scipy.linalg  # noqa: F401 (its BLAS can be limited only once it is loaded)
-
     with thread_limit(1), threadpool_limits(1):
         yield
 
 
-def _run_here(jobs: list[Job], rooms: Path) -> Iterator[tuple[Cell, Outcome]]:
+def _run_here(jobs: list[Job], cache: Path) -> Finished:
     with single_threaded():
         for job in jobs:
-            yield from zip(job, run_job(job, rooms), strict=True)
+            yield from zip(job, run_job(job, cache), strict=True)
 
 
-def _run_apart(jobs: list[Job], rooms: Path, count: int) -> Iterator[tuple[Cell, Outcome]]:
+def _run_apart(jobs: list[Job], cache: Path, count: int) -> Finished:
     """Unlike an executor's, a worker that crashes here costs only the cell that it was on."""
     waiting = deque(jobs)
     workers: dict[Any, _Worker] = {}
     try:
         while waiting or workers:
             while waiting and len(workers) < count:
-                worker = _Worker(rooms)
+                worker = _Worker(cache)
                 workers[worker.connection] = worker
                 worker.give(waiting.popleft())
             for connection in wait(workers):
@@ -74,11 +77,10 @@ def _run_apart(jobs: list[Job], rooms: Path, count: int) -> Iterator[tuple[Cell,
 
 
 class _Worker:
-    def __init__(self, rooms: Path) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.connection, theirs = context.Pipe()
+    def __init__(self, cache: Path) -> None:
+        self.connection, theirs = multiprocessing.Pipe()
         self.cells: deque[Cell] = deque()
-        self._process = context.Process(target=_serve, args=(theirs, rooms))
+        self._process = multiprocessing.Process(target=_serve, args=(theirs, cache))
         self._process.start()
         theirs.close()
 
@@ -94,11 +96,10 @@ class _Worker:
         return self._process.exitcode
 
 
-def _serve(connection: Any, rooms: Path) -> None:
-    """Ends when the sweep's own process does, which alone answers Ctrl-C."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _serve(connection: Any, cache: Path) -> None:
+    follow_parent()
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for libraries that plug-ins load
     with single_threaded(), suppress(EOFError, ConnectionError):
         while True:
-            for outcome in run_job(connection.recv(), rooms):
+            for outcome in run_job(connection.recv(), cache):
                 connection.send(outcome)
