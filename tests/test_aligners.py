@@ -26,6 +26,19 @@ def test_every_aligner_copes_with_total_silence(name):
     assert (np.sort(ALIGNERS[name](silent), axis=0).T == [0, 1, 2]).all()
 
 
+def test_the_contract_takes_a_class_and_its_parameters():
+    class Wrapper:
+        def __init__(self, inner):
+            self.inner = inner
+
+        def __call__(self, bins):
+            return self.inner(bins)
+
+    check_aligner(Wrapper, inner=posterior)
+    with pytest.raises(ValueError, match="Wrapper gave two answers"):
+        check_aligner(Wrapper, inner=unseeded)
+
+
 def overwrites(bins):
     bins.posteriors[:] = 0
 

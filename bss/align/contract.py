@@ -11,13 +11,16 @@ from .tdoa import SPEED_OF_SOUND
 MAX_ERROR_RATE = 0.1
 
 
-def check_aligner(aligner: Aligner, **parameters: Any) -> None:
+def check_aligner(aligner: Aligner | type, **parameters: Any) -> None:
     """Raise a ValueError that says what is wrong, unless the aligner keeps the contract.
 
     On 2 to 8 sources and 2 to 16 microphones, with and without their positions and with silent
     bins and frames, it must return a permutation for each bin, leave its input alone, and give the
     same answer twice. Where every cue is clean, it must also undo a random shuffle.
+    The parameters go to a function's every call, or to a class's constructor.
     """
+    if isinstance(aligner, type):
+        aligner, parameters = aligner(**parameters), {}
     name = getattr(aligner, "__name__", type(aligner).__name__)
     for n_sources, n_channels, awkward in (2, 2, False), (4, 3, False), (3, 2, True), (8, 16, True):
         bins, optimal = shuffled_bins(n_sources, n_channels, awkward=awkward)

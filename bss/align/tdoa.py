@@ -56,7 +56,8 @@ class _Correlator:
         """For each channel of the cross-spectra, the pure delay that is most like it."""
         correlation = scipy.fft.irfft(spectra, self.size, axis=-2)
         peaks = self.lags[correlation[..., self.lags, :].argmax(axis=-2, keepdims=True)]
-        before, top, after = (np.take_along_axis(correlation, peaks + i, -2) for i in (-1, 0, 1))
+        around = np.take_along_axis(correlation, peaks + np.arange(-1, 2)[:, None], axis=-2)
+        before, top, after = around[..., :1, :], around[..., 1:2, :], around[..., 2:, :]
         vertex = (before - after) / np.minimum(2 * (before - 2 * top + after), -1e-30)
         delays = (peaks + vertex.clip(-1, 1)) * (2 * np.pi / self.size)
         phases = (delays * np.arange(spectra.shape[-2])[:, None]).astype(np.float32)
