@@ -138,11 +138,12 @@ def _draw_lines(
     """Systems stand slightly apart, so that their intervals do not hide one another."""
     ordered = sorted(places.values())
     gap = min(np.diff(ordered), default=1.0)
+    spacing = gap * min(0.05 if len(places) > 1 else 0.2, 0.5 / len(looks))
     for number, (system, look) in enumerate(looks.items()):
         own = rows[rows.system == system]
         if own.empty:
             continue
-        shift = gap * min(0.05, 0.5 / len(looks)) * (number - (len(looks) - 1) / 2)
+        shift = spacing * (number - (len(looks) - 1) / 2)
         means = intervals(
             own.assign(**{score: own[score].mask(own.missing)}), score, ["x"]
         ).sort_values("x")
@@ -180,14 +181,7 @@ def _places(values: pd.Series) -> dict[str, float]:
 
 def _label_places(axis: Axes, across: str, values: pd.Series, places: dict[str, float]) -> None:
     scale = plotting.UNITS.get(across, (1,))[0]
-    labels = [
-        "none"
-        if pd.isna(value)
-        else plotting.plain(value)
-        if isinstance(value, str)
-        else f"{value * scale:g}"
-        for value in values.unique()
-    ]
+    labels = [plotting.plain(plotting.shown(value * scale)) for value in values.unique()]
     step = 1 + len(labels) // 12 if is_numeric_dtype(values) else 1
     slant: Any = {"rotation": 25, "ha": "right"} if sum(map(len, labels[::step])) > 45 else {}
     axis.set_xticks(list(places.values())[::step], labels[::step], **slant)

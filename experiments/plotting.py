@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 COLUMN, PAGE = 3.4, 7.0  # inches
@@ -53,15 +54,19 @@ def title(system: str) -> str:
     return plain(PAPER_ALIGNERS.get(first, first) + space + rest)
 
 
+def shown(value: Any) -> str:
+    """A setting's value."""
+    return "none" if pd.isna(value) else f"{value:g}" if isinstance(value, float) else str(value)
+
+
 def condition_title(values: dict[str, Any]) -> str:
     """Such as `60 cm, noise.snr = 20`."""
-    parts = [
-        f"{value * UNITS[key][0]:g} {UNITS[key][1]}" if key in UNITS
-        else str(value) if key in ("case", "room")
-        else f"{key} = {value}"
-        for key, value in values.items()
-        if value == value  # not NaN
-    ]  # fmt: skip
+    parts = []
+    for key, value in values.items():
+        if key not in UNITS:
+            parts.append(shown(value) if key in ("case", "room") else f"{key} = {shown(value)}")
+        elif not pd.isna(value):
+            parts.append(f"{value * UNITS[key][0]:g} {UNITS[key][1]}")
     return plain(", ".join(parts))
 
 
@@ -87,7 +92,9 @@ def styles(systems: list[str]) -> dict[str, dict[str, Any]]:
 
 def legend(figure: Figure, handles: dict[str, Any]) -> None:
     """Above the panels, in as many columns as fit."""
-    longest = max(map(len, handles))
-    columns = max(1, int(figure.get_figwidth() / (0.6 + 0.062 * longest)))
-    figure.set_figheight(figure.get_figheight() + 0.17 * (math.ceil(len(handles) / columns) - 1))
+    widths = [0.62 + 0.06 * len(label) for label in handles]  # inches
+    room = figure.get_figwidth()
+    rows = 1 if sum(widths) < room else math.ceil(len(widths) / max(1, room // max(widths)))
+    columns = math.ceil(len(widths) / rows)
+    figure.set_figheight(figure.get_figheight() + 0.17 * (rows - 1))
     figure.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=columns)

@@ -19,7 +19,7 @@ from .memory import remembered
 from .settings import digest
 
 BUILT_IN = {"aligner": (ALIGNERS, find_aligner), "method": (METHODS, find_method)}
-INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 PACKAGE = __name__.partition(".")[0]
 
 
@@ -97,7 +97,7 @@ def describe(error: BaseException) -> str:
     ours = Path(inspect.getfile(find_method)).parent, Path(__file__).parent
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         path = Path(frame.filename)
-        if path.is_file() and not any(map(path.is_relative_to, (*INSTALLED, *ours))):
+        if path.is_file() and not _is_installed(path) and not any(map(path.is_relative_to, ours)):
             return f"{type(error).__name__}: {error} ({path.name}, line {frame.lineno})"
     return str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
 
@@ -132,11 +132,16 @@ def _fingerprint(files: list[Path]) -> str:
         marks.append(hashlib.sha256(source).hexdigest())
         for name in _imports(source) - {PACKAGE, "__main__", *sys.stdlib_module_names}:
             origin = Path(getattr(util.find_spec(name), "origin", None) or "")
-            if any(map(origin.is_relative_to, INSTALLED)):
+            if _is_installed(origin):
                 marks.append(f"{name} {origin.stat().st_mtime_ns}")
             else:
                 queue += _sources(name)
     return digest(sorted(marks))
+
+
+def _is_installed(path: Path) -> bool:
+    libraries = {"site-packages", "dist-packages"}
+    return path.is_relative_to(STANDARD_LIBRARY) or not libraries.isdisjoint(path.parts)
 
 
 def _sources(name: str) -> list[Path]:

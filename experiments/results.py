@@ -44,7 +44,8 @@ class Results:
         self.folder = Path(folder)
         if not all((self.folder / name).is_file() for name in (TABLE, CONFIG)):
             raise ValueError(
-                f"{folder} has no {TABLE} and {CONFIG}: name the folder of a finished `bss sweep`"
+                f"{folder} has no {TABLE} and {CONFIG}: name the output of `bss sweep`, or if that"
+                " was interrupted, run it again"
             )
         try:
             self.config: Settings = yaml.safe_load((self.folder / CONFIG).read_bytes())

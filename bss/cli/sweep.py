@@ -1,6 +1,8 @@
 """`bss sweep [OVERRIDE ...]`"""
 
 import argparse
+import gc
+import sys
 from pathlib import Path
 
 EXAMPLES = """examples:
@@ -20,12 +22,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "overrides", nargs="*", metavar="OVERRIDE", help="key=value, or key=a,b,c to sweep it"
     )
     parser.add_argument("--config-dir", type=Path, metavar="DIR", help="your own config groups")
+    parser.add_argument("-m", "--multirun", action="store_true", help="Hydra's flag; always on")
 
 
 def run(args: argparse.Namespace) -> None:
+    gc.set_threshold(100_000)  # collecting at the usual pace slows imports and drawing by a fifth
     from ..experiments.sweep.run import sweep
 
-    results = sweep(args.overrides, args.config_dir)
+    try:
+        results = sweep(args.overrides, args.config_dir)
+    except KeyboardInterrupt:
+        print("bss: finished cells are kept; the same command goes on from there", file=sys.stderr)
+        raise
     if len(results.failed):
         raise ValueError(
             f"{len(results.failed)} of {len(results.table)} cells failed, the first with:"

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import plugins
-from ..settings import Settings, leaves, replaced, without
+from ..results import SCORES
+from ..settings import Settings, choice, leaves, replaced, without
 from . import configs
 
 RUN_KEYS = ("output", "overwrite", "workers", "listen", "baseline")
@@ -37,15 +38,15 @@ class Grid:
         self.name = str(self._single("experiment", "paper"))
         base = configs.composed(("experiment", self.name))
         self.run = {key: self._single(key, base[key]) for key in RUN_KEYS}
-        self.experiment = {
-            key: self._single(f"experiment.{key}", value)
-            for key, value in base["experiment"].items()
-        }
+        self.experiment: Settings = base["experiment"]
+        if (score := self._single("experiment.score", None)) is not None:
+            self.experiment = self.experiment | {"score": choice({"score": score}, "score", SCORES)}
         self.example: Settings = base["example"]
         self._presets = {axis: base[key] for axis, key in PRESETS.items() if base[key]}
         self.axes = {axis: list(presets) for axis, presets in self._presets.items()}
         self.axes |= {key: _listed(values) for key, values in leaves(base["grid"])}
         self.axes |= self.overrides
+        self.axes = {key: self.axes[key] for key in sorted(self.axes, key=_stage)}
         for axis, presets in self._presets.items():
             if unknown := [label for label in self.axes[axis] if label not in presets]:
                 raise ValueError(f"unknown {axis} {unknown[0]!r}: use one of {', '.join(presets)}")
@@ -80,12 +81,12 @@ class Grid:
         unused = base["room"].get("unused", [])
         settings = without(base, *RUN_KEYS, *DECLARATIONS, "room.unused", *unused)
         chosen = {key: asked[key] for key in self._presets} | groups
-        known = dict(leaves(settings)).keys() - {"room.model"}
-        self._known |= known
+        known = dict(leaves(without(settings, "room.model")))
+        self._known.update(known)
         for key, value in asked.items():
             if key in known:
-                settings = replaced(settings, key, value)
-                chosen[key] = value
+                chosen[key] = _like(known[key], value)
+                settings = replaced(settings, key, chosen[key])
         settings = self._with_system(settings, asked, chosen)
         if "${" in repr(settings):
             settings = configs.resolved(settings)
@@ -125,7 +126,6 @@ class Grid:
         for key, value in _under(kind, asked):
             if plugin.takes(key) and key != "aligner":
                 given[key] = chosen[f"{kind}.{key}"] = value
-        defaults = {}
         for key, parameter in plugin.parameters.items():
             if parameter.kind is parameter.VAR_KEYWORD or (kind == "method" and key in SUPPLIED):
                 continue
@@ -133,8 +133,13 @@ class Grid:
             if parameter.default is parameter.empty and key not in given:
                 raise ValueError(f"{kind} {name} needs a value for {key!r}: add {kind}.{key}=VALUE")
             if type(parameter.default) in (bool, int, float, str):
-                defaults[key] = parameter.default
-        return {"name": name, "target": target, "parameters": defaults | given}
+                given[key] = _like(parameter.default, given.get(key, parameter.default))
+                numeric = not isinstance(parameter.default, str)
+                if numeric and isinstance(given[key], str) and "${" not in given[key]:
+                    raise ValueError(
+                        f"{kind}.{key} needs a value like {parameter.default}, not {given[key]!r}"
+                    )
+        return {"name": name, "target": target, "parameters": given}
 
     def _single(self, key: str, default: Any) -> Any:
         values = self.overrides.pop(key, [default])
@@ -159,10 +164,20 @@ def is_system_key(key: str) -> bool:
     return key.partition(".")[0] in SYSTEM_KEYS
 
 
+def _stage(key: str) -> int:
+    """Later stages vary fastest, so that neighbouring cells share their earlier ones."""
+    return SYSTEM_KEYS.index(key.partition(".")[0]) if is_system_key(key) else -1
+
+
 def _under(prefix: str, values: Settings) -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
         if key.startswith(f"{prefix}."):
             yield key.removeprefix(f"{prefix}."), value
+
+
+def _like(default: Any, value: Any) -> Any:
+    """Where the default is 6.0, 6 is the same setting."""
+    return float(value) if type(default) is float and type(value) is int else value
 
 
 def _listed(values: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 """Turn a grid into cells, checking every scene and fingerprinting all that a cell depends on."""
 
 import json
+import logging
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -55,7 +56,7 @@ def plan(grid: Grid) -> Plan:
     points = list({_identity(point): point for point in grid.points()}.values())
     if sum(combination_count(point.settings) for point in points) > MAX_CELLS:
         raise ValueError(f"the sweep has over {MAX_CELLS} cells: sweep fewer values")
-    keys = [key for key in {**grid.axes, **grid.overrides} if _varies(key, points)]
+    keys = [key for key in grid.axes if _varies(key, points)]
     systems = _system_names(points, [key for key in keys if is_system_key(key)])
     scenes: dict[str, list[Cell]] = {}
     for point, system in zip(points, systems, strict=True):
@@ -74,18 +75,25 @@ def plan(grid: Grid) -> Plan:
         labels = {k: v for k, v in first.labels.items() if not is_system_key(k) and k != "system"}
         silent = first.settings | {"method": None, "aligner": None}
         originals.append(replace(_cell(silent, 0, "listening:originals", labels), listen=True))
-    examples = []
-    if grid.experiment["example"]:
-        point = grid.point({key: values[0] for key, values in grid.axes.items()}, grid.example)
-        labels = {"example": grid.name}
-        examples.append(_cell(point.settings, 0, grid.experiment["example"], labels))
     conditions = [key for key in keys if not is_system_key(key) and key != "seed"]
     return Plan(
         cells=[cell for cells in scenes.values() for cell in cells],
         originals=originals,
-        examples=examples,
+        examples=_examples(grid),
         conditions=[SHORT_NAMES.get(key, key) for key in conditions],
     )
+
+
+def _examples(grid: Grid) -> list[Cell]:
+    """An example that cannot be made, for want of talkers say, does not hold up the sweep."""
+    if not grid.experiment["example"]:
+        return []
+    try:
+        point = grid.point({key: values[0] for key, values in grid.axes.items()}, grid.example)
+        return [_cell(point.settings, 0, grid.experiment["example"], {"example": grid.name})]
+    except ValueError as error:
+        logging.getLogger("bss").warning("leaving out the figures of the example: %s", error)
+        return []
 
 
 def _cell(settings: Settings, combination: int, compute: str, labels: Row) -> Cell:

@@ -55,7 +55,7 @@ def sweep(arguments: Sequence[str] = (), config_dir: Path | None = None) -> Resu
             results = Results(folder)
             publish(results, store.cache, grid.run["workers"])
     print(summary(results))
-    if before and (folder != usual or not old):
+    if before and (jobs or folder != usual):
         print(agreement(results, before))
     print(f"Results are in {folder}")
     return results
