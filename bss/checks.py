@@ -31,7 +31,7 @@ class Survey:
     offsets: np.ndarray
     """(channels,): the mean of each channel, as a fraction of the peak."""
     distinct: list[int]
-    """The channels that are neither dead nor a copy of an earlier one."""
+    """The reference, then every other channel that is neither dead nor a copy."""
     reference: int
 
 
@@ -85,7 +85,11 @@ def survey(mixture: Signal, reference: int | None) -> Survey:
             f"all channels but channel {live[0]} are silent, so the recording is mono in effect;"
             " separation needs at least 2 working microphones"
         )
-    distinct: list[int] = []
+    if reference is None:
+        reference = int(np.argmax(powers > 1e-4 * powers.max()))  # a dead input may still hiss
+    elif not isinstance(reference, Integral) or reference not in live:
+        raise ValueError(f"the reference must be one of the live channels {live}, not {reference}")
+    distinct = [reference]
     for j in live:
         if all(covariance[j, k] ** 2 < (1 - 1e-6) * powers[j] * powers[k] for k in distinct):
             distinct.append(j)
@@ -94,10 +98,6 @@ def survey(mixture: Signal, reference: int | None) -> Survey:
             "the channels are all identical (up to gain), so the recording is mono in effect;"
             " separation needs at least 2 different microphones"
         )
-    if reference is None:
-        reference = int(np.argmax(powers > 1e-4 * powers.max()))  # a dead input may still hiss
-    elif not isinstance(reference, Integral) or reference not in live:
-        raise ValueError(f"the reference must be one of the live channels {live}, not {reference}")
     return Survey(peak, offsets, distinct, reference)
 
 

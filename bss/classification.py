@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compiled import hermitian
+from .compiled.cholesky import factorise, forward_substitute
 from .compiled.groups import complex_lanes, from_lanes, groups, real_lanes, to_lanes
 from .compiled.hermitian import TINY, add_scaled, dot, fill, normalise, outer, trace, unpack
 from .compiled.jit import inline, kernel
@@ -171,16 +171,16 @@ def observe(x: Lanes, model: _Model, whitened: bool) -> None:
         add_scaled(covariance, 1.0, model.products[t])
     if whitened:
         unpack(covariance, model.matrix)
-        hermitian.cholesky(model.matrix, 1e-6 * len(x))
+        factorise(model.matrix, 1e-6 * len(x))
         for t in range(len(x)):
             fill(model.vector, 0.0)
             add_scaled(model.vector, 1.0, x[t])
-            hermitian.forward_substitute(model.matrix, model.vector)
+            forward_substitute(model.matrix, model.vector)
             normalise(model.vector)
             outer(model.vector, model.products[t])
     for i in range(len(model.centroids)):
         if whitened:
-            hermitian.forward_substitute(model.matrix, model.centroids[i])
+            forward_substitute(model.matrix, model.centroids[i])
         normalise(model.centroids[i])
 
 

@@ -12,7 +12,7 @@ from .task import Method, Separation, Task
 
 DEFAULT_METHOD = "fullrank"
 METHODS = {  # name -> "module:function" under bss.methods, imported on first use
-    "fullrank": "sawada2007:sawada2007",
+    "fullrank": "fullrank:fullrank",
     "sawada2007": "sawada2007:sawada2007",
     "duet": "duet:duet",
     "ica": "ica:ica",
@@ -68,6 +68,7 @@ def separate(
         sample_rate=sample_rate,
         n_sources=n_sources,
         reference=found.reference,
+        distinct=found.distinct,
         seed=seed,
         microphones=check_microphones(microphones, len(mixture)),
         want_images=images,

@@ -1,6 +1,6 @@
 """What a separation method is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,8 @@ class Task:
     n_sources: int
     reference: int = 0
     """The channel at which the sources are wanted."""
+    distinct: Sequence[int] = ()
+    """The reference, then every other channel that is neither dead nor a copy."""
     seed: int = 0
     microphones: np.ndarray | None = None
     """(channels, 3) positions, where known."""

@@ -27,7 +27,8 @@ class LaneArray(np.ndarray):
 @typeof_impl.register(LaneArray)
 def _array_type(array: LaneArray, _: Any) -> types.Array:
     layout = "C" if array.flags.c_contiguous else "A"
-    return types.Array(COMPLEX if array.dtype == _COMPLEX else REAL, array.ndim, layout)
+    kind = COMPLEX if array.dtype == _COMPLEX else REAL
+    return types.Array(kind, array.ndim, layout, aligned=False)  # alignment is for speed alone
 
 
 def _zeros(shape: tuple[int, ...], dtype: np.dtype) -> LaneArray:
@@ -44,6 +45,14 @@ def real_lanes(*shape: int) -> LaneArray:
 def complex_lanes(*shape: int) -> LaneArray:
     """An array of complex lanes, all zero."""
     return _zeros(shape, _COMPLEX)
+
+
+def band_matrix(size: int, band: int) -> LaneArray:
+    """A complex matrix that stores only `[i, j]` with `0 <= i - j < band`; touch no others."""
+    step = _COMPLEX.itemsize
+    return LaneArray(
+        (size, size), _COMPLEX, complex_lanes(size * band), 0, ((band - 1) * step, step)
+    )
 
 
 def groups(n_bins: int) -> list[slice]:

@@ -6,7 +6,7 @@ is a plain dot product, and a weighted sum of matrices is a weighted sum of vect
 """
 
 from .jit import inline
-from .lanes import Lanes, abs2, cartesian, conj, log, maximum, sqrt
+from .lanes import Lanes, abs2, cartesian, conj, maximum, sqrt
 
 ROOT_TWO = 2**0.5
 TINY = 1e-30
@@ -75,70 +75,11 @@ def unpack(packed: Lanes, matrix: Lanes) -> None:
 
 
 @inline
-def cholesky(matrix: Lanes, floor: Lanes) -> None:
-    """Overwrite the lower triangle of A with L, where L L^H = A + floor I.
-
-    The diagonal receives 1 / L_ii, which is what the substitutions need.
-    """
-    for i in range(len(matrix)):
-        pivot = matrix[i, i].real
-        for j in range(i):
-            entry = matrix[i, j]
-            for k in range(j):
-                entry -= matrix[i, k] * conj(matrix[j, k])
-            entry *= matrix[j, j].real
-            matrix[i, j] = entry
-            pivot -= abs2(entry)
-        matrix[i, i] = 1.0 / sqrt(maximum(pivot, 0.0) + floor)
-
-
-@inline
-def forward_substitute(factor: Lanes, x: Lanes) -> None:
-    """x <- L^-1 x."""
-    for i in range(len(x)):
-        entry = x[i]
-        for k in range(i):
-            entry -= factor[i, k] * x[k]
-        x[i] = entry * factor[i, i].real
-
-
-@inline
-def backward_substitute(factor: Lanes, x: Lanes) -> None:
-    """x <- L^-H x."""
-    for i in range(len(x) - 1, -1, -1):
-        entry = x[i]
-        for k in range(i + 1, len(x)):
-            entry -= conj(factor[k, i]) * x[k]
-        x[i] = entry * factor[i, i].real
-
-
-@inline
-def log_determinant(factor: Lanes) -> Lanes:
-    """log det(L L^H)."""
-    total = 0.0
-    for i in range(len(factor)):
-        total -= 2.0 * log(factor[i, i].real)
-    return total
-
-
-@inline
-def invert(factor: Lanes, packed: Lanes) -> None:
-    """(L L^H)^-1, packed. The factor is overwritten with L^-1."""
-    size = len(factor)
+def pack(matrix: Lanes, packed: Lanes) -> None:
+    """The reverse of `unpack`, reading only the lower triangle."""
+    size = len(matrix)
     for i in range(size):
+        packed[i * size + i] = matrix[i, i].real
         for j in range(i):
-            entry = factor[i, j] * factor[j, j].real
-            for k in range(j + 1, i):
-                entry += factor[i, k] * factor[k, j]
-            factor[i, j] = entry * -factor[i, i].real
-    for i in range(size):
-        diagonal = abs2(factor[i, i])
-        for k in range(i + 1, size):
-            diagonal += abs2(factor[k, i])
-        packed[i * size + i] = diagonal
-        for j in range(i):
-            entry = factor[i, j] * factor[i, i].real
-            for k in range(i + 1, size):
-                entry += conj(factor[k, i]) * factor[k, j]
-            entry *= ROOT_TWO
+            entry = matrix[i, j] * ROOT_TWO
             packed[i * size + j], packed[j * size + i] = entry.real, entry.imag

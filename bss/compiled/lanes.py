@@ -184,10 +184,11 @@ def maximum(builder: Any, x: Any, y: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", x, y), x, y)
 
 
-@_primitive(REAL(REAL, REAL))
-def exceeds(builder: Any, x: Any, y: Any) -> Any:
-    """1 where x > y, and 0 elsewhere."""
-    return builder.uitofp(builder.fcmp_ordered(">", x, y), _FLOATS)
+@_primitive(REAL(REAL))
+def neighbours(builder: Any, x: Any) -> Any:
+    """The sum of the two adjacent lanes, mirrored at the ends of the group."""
+    below, above = [1, *range(WIDTH - 1)], [*range(1, WIDTH), WIDTH - 2]
+    return _plus(builder, *(builder.shuffle_vector(x, x, _INTEGERS(i)) for i in (below, above)))
 
 
 @_primitive(types.boolean(REAL, REAL))
