@@ -17,6 +17,7 @@ ITERATIONS = 15
 ROUNDS = 4
 FRAME_SHARE = 0.3  # of the prior comes from the whole frame, and the rest from adjacent bins
 PRIOR_FLOOR = 1e-3
+FRAMES_AT_ONCE = 100  # few enough to stay in the cache
 
 
 def guided(bins: Bins, *, adjacent: int = 4, trust: float = 0.3) -> np.ndarray:
@@ -30,11 +31,21 @@ def guided(bins: Bins, *, adjacent: int = 4, trust: float = 0.3) -> np.ndarray:
         bins.spectrogram, len(bins.posteriors), whitened=True, iterations=ITERATIONS, seed=bins.seed
     ).posteriors
     activity = permute(activity, align_sequences(activity))
+    powers = np.abs(bins.separated()) ** 2
+    energies = np.zeros((powers.shape[1], len(powers), len(powers)))  # (bins, sources, classes)
+    for start in range(0, powers.shape[-1], FRAMES_AT_ONCE):
+        frames = np.s_[..., start : start + FRAMES_AT_ONCE]
+        shares = _smoothed(activity[frames], adjacent, trust)
+        energies += shares.swapaxes(0, 1) @ powers[frames].transpose(1, 2, 0)
+    return assign(energies.transpose(1, 2, 0))
+
+
+def _smoothed(activity: np.ndarray, adjacent: int, trust: float) -> np.ndarray:
+    """Posteriors under a prior that the other bins of each frame provide."""
     evidence = activity**trust
     for _ in range(ROUNDS):
         prior = uniform_filter1d(activity, 2 * adjacent + 1, axis=1) * (1 - FRAME_SHARE)
         prior += activity.mean(axis=1, keepdims=True) * FRAME_SHARE + PRIOR_FLOOR
         activity = evidence * prior
         activity /= activity.sum(axis=0)
-    powers = np.abs(bins.separated()) ** 2
-    return assign((activity.swapaxes(0, 1) @ powers.transpose(1, 2, 0)).transpose(1, 2, 0))
+    return activity
