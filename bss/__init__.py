@@ -15,9 +15,19 @@ if TYPE_CHECKING:
     from .compiled.threads import thread_limit
     from .separation import separate
     from .stft import Stft
+    from .streaming import separate_stream
     from .task import Separation, Task
 
-__all__ = ["Classification", "Separation", "Stft", "Task", "classify", "separate", "thread_limit"]
+__all__ = [
+    "Classification",
+    "Separation",
+    "Stft",
+    "Task",
+    "classify",
+    "separate",
+    "separate_stream",
+    "thread_limit",
+]
 
 # Names load on first use, so that `bss --help` does not wait for NumPy and Numba.
 _HOMES = {
@@ -25,6 +35,7 @@ _HOMES = {
     "classify": "classification",
     "thread_limit": "compiled.threads",
     "separate": "separation",
+    "separate_stream": "streaming",
     "Stft": "stft",
     "Separation": "task",
     "Task": "task",

@@ -10,6 +10,7 @@ SOURCES = range(2, 9)
 CHANNELS = range(2, 17)
 MIN_RATE, MAX_RATE = 4_000, 192_000
 MIN_SECONDS, MAX_SECONDS = 0.25, 12 * 3600
+MAX_VALUES = 300_000_000  # in a mixture and its sources together, when all is held in memory
 
 _BLOCK = 1 << 15
 
@@ -71,6 +72,21 @@ def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int) -> N
             f"the recording is too long ({seconds / 3600:.1f} h); cut it into parts of at most"
             f" {MAX_SECONDS // 3600} h"
         )
+
+
+def check_memory(shape: tuple[int, ...], n_sources: int) -> None:
+    """Refuse a recording that is too large to be separated in one piece."""
+    if (values := (shape[0] + n_sources) * shape[1]) > MAX_VALUES:
+        raise ValueError(
+            f"the recording is too long to hold in memory ((channels + sources) x samples ="
+            f" {values:.2g}, over {MAX_VALUES:.0g}); use the default method through"
+            " `bss separate` or `bss.separate_stream`, or cut it into parts"
+        )
+
+
+def check_seed(seed: int) -> None:
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
+        raise ValueError(f"the seed must be a whole number from 0 to 2^32 - 1, not {seed!r}")
 
 
 def survey(mixture: Signal, reference: int | None) -> Survey:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .checks import check_microphones, check_sizes, survey
+from .checks import check_memory, check_microphones, check_seed, check_sizes, survey
 from .task import Method, Separation, Task
 
 DEFAULT_METHOD = "fullrank"
@@ -60,6 +60,8 @@ def separate(
     if mixture.dtype.kind not in "iuf":
         raise ValueError(f"the mixture must hold real numbers, not {mixture.dtype}")
     check_sizes(mixture.shape, sample_rate, n_sources)
+    check_memory(mixture.shape, n_sources)
+    check_seed(seed)
     found = survey(mixture, reference)
     scaled = np.divide(mixture, np.float64(found.peak), out=np.empty(mixture.shape, np.float32))
     scaled.flags.writeable = False

@@ -34,6 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         print(f"bss: {error}", file=sys.stderr)
         return 1
+    except MemoryError:
+        print("bss: out of memory; try a shorter input or fewer workers", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("bss: interrupted", file=sys.stderr)
         return 130

@@ -27,6 +27,10 @@ class Stretch:
     kept: slice
     separator: Separator
 
+    def sources(self, signals: Signal, reference: int) -> np.ndarray:
+        """(sources, samples) over `kept`."""
+        return self.waveforms(self.spectrograms(signals, reference)[:, 0])
+
     def spectrograms(self, signals: Signal, channel: int | None) -> np.ndarray:
         """(sources, channels, bins, frames) over `read`: all channels, or the reference alone."""
         return self.separator.filter(self.stft.forward(signals[:, self.read]), channel)

@@ -21,7 +21,7 @@ class Subspace:
 
 
 def find_subspace(spectrogram: np.ndarray, distinct: Sequence[int], dimensions: int) -> Subspace:
-    """Keep the reference `distinct[0]`, and the strongest directions of what it does not explain."""
+    """Keep the reference `distinct[0]`, and the strongest directions that it does not explain."""
     x = spectrogram.swapaxes(0, 1)
     covariance = (x @ adjoint(x)).astype(complex) / x.shape[-1]
     power = np.einsum("fii->f", covariance).real[:, None]

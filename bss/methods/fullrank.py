@@ -42,5 +42,4 @@ def fullrank(
 
 
 def _apply(filters: list[Stretch], reference: int, signals: np.ndarray) -> np.ndarray:
-    parts = [f.waveforms(f.spectrograms(signals, reference)[:, 0]) for f in filters]
-    return np.concatenate(parts, axis=-1)
+    return np.hstack([stretch.sources(signals, reference) for stretch in filters])
