@@ -15,6 +15,7 @@ from .linear import covariances, separate_by_filters
 from .options import check_number, checked_stft
 
 SPEED_OF_SOUND = 343.0
+LOADING = 0.03
 
 
 def delay_and_sum(
@@ -36,7 +37,7 @@ def mvdr(
     task: Task,
     *,
     directions: Sequence[float] | None = None,
-    loading: float = 0.03,
+    loading: float = LOADING,
     window: float = 0.128,
     hop: float = 0.032,
 ) -> Separation:
@@ -48,14 +49,21 @@ def mvdr(
     return separate_by_filters(task, stft, channels, weights, steering)
 
 
+def arrival_delays(
+    microphones: np.ndarray, directions: np.ndarray, reference: int = 0
+) -> np.ndarray:
+    """(channels, directions): how much later than the reference a plane wave reaches each one."""
+    azimuths = np.radians(directions)
+    towards = np.stack([np.cos(azimuths), np.sin(azimuths)])
+    return (microphones[reference] - microphones)[:, :2] @ towards / SPEED_OF_SOUND
+
+
 def steering_vectors(
     microphones: np.ndarray, directions: np.ndarray, frequencies: np.ndarray, reference: int = 0
 ) -> np.ndarray:
     """(bins, channels, directions): a plane wave at each microphone, relative to the reference."""
-    azimuths = np.radians(directions)
-    towards = np.stack([np.cos(azimuths), np.sin(azimuths)])
-    leads = (microphones - microphones[reference])[:, :2] @ towards / SPEED_OF_SOUND
-    return np.exp(2j * np.pi * frequencies[:, None, None] * leads)
+    delays = arrival_delays(microphones, directions, reference)
+    return np.exp(-2j * np.pi * frequencies[:, None, None] * delays)
 
 
 def delay_and_sum_weights(steering: np.ndarray) -> np.ndarray:

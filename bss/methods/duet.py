@@ -129,13 +129,13 @@ def _travel_time(task: Task, channels: list[int]) -> float:
 
 
 def _check_peaks(peaks: Sequence[Sequence[float]], n_sources: int) -> np.ndarray:
-    pairs = np.array(peaks, float)
-    if pairs.shape != (n_sources, 2) or not np.isfinite(pairs).all() or pairs[:, 0].min() <= 0:
-        raise ValueError(
-            f"peaks must be {n_sources} pairs of a positive attenuation and a delay in seconds,"
-            f" not {pairs.tolist()}"
-        )
-    return pairs.T
+    pairs = np.array(peaks, object)
+    if pairs.shape != (n_sources, 2):
+        raise ValueError(f"peaks must be {n_sources} pairs of attenuation and delay, not {peaks!r}")
+    for attenuation, delay in pairs:
+        check_number("an attenuation in peaks", attenuation, 1e-6, 1e6)
+        check_number("a delay in peaks, in seconds,", delay, -LONGEST_DELAY, LONGEST_DELAY)
+    return pairs.astype(float).T
 
 
 def _grid(limit: float, step: float) -> np.ndarray:

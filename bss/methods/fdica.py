@@ -16,6 +16,8 @@ from .options import check_count, checked_stft
 
 SMOOTHING = np.float32(1e-4)
 """Rounds off the Laplace density's peak; in units of a source's mean power."""
+QUIET = 1e-4
+"""Slots this far below their bin's mean power say little about who is talking."""
 CONVERGED = 1e-3
 """A bin is finished once no source is steered further than this."""
 
@@ -24,8 +26,8 @@ def fdica(
     task: Task,
     *,
     aligner: str | Aligner = "posterior",
-    window: float = 0.128,
-    hop: float = 0.032,
+    window: float = 0.256,
+    hop: float = 0.064,
     iterations: int = 20,
 ) -> Separation:
     """Separate a convolutive mixture with at least as many microphones as sources.
@@ -45,7 +47,7 @@ def fdica(
     lengths = np.linalg.norm(vectors, axis=1)
     powers = np.abs(lengths[..., None] * outputs) ** 2
     bins = Bins(
-        posteriors=(powers / powers.sum(axis=0)).astype(np.float32, order="C"),
+        posteriors=_power_shares(powers).astype(np.float32, order="C"),
         centroids=(vectors / lengths[:, None]).astype(np.complex64, order="C"),
         spectrogram=everything.astype(np.complex64),
         frequencies=stft.frequencies(task.sample_rate),
@@ -58,6 +60,14 @@ def fdica(
     demixing = permute(demixing.swapaxes(0, 1), permutations).swapaxes(0, 1)
     mixing = permute(mixing.transpose(2, 0, 1), permutations).transpose(1, 2, 0)
     return separate_by_filters(task, stft, channels, demixing, mixing)
+
+
+def _power_shares(powers: np.ndarray) -> np.ndarray:
+    """Each output's share of a slot. Silence gets the bin's usual shares, which sway no aligner."""
+    total = powers.sum(axis=0)
+    floor = QUIET * total.mean(axis=-1, keepdims=True)
+    usual = np.sum(powers / (total + floor), axis=-1, keepdims=True)
+    return (powers + floor * usual / usual.sum(axis=0)) / (total + floor)
 
 
 def independent_components(

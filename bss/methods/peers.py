@@ -19,36 +19,32 @@ import pyroomacoustics
 
 from ..task import Separation, Task
 from .channels import determined_channels, distinct_channels
-from .linear import dithered, regress, separate_by_filters, transform, whitening
+from .linear import DITHER, dithered, regress, separate_by_filters, transform, whitening
 from .options import check_count, checked_stft
 
 MAX_COMPONENTS = 256
 
 
 def auxiva(
-    task: Task, *, window: float = 0.128, hop: float = 0.032, iterations: int = 50
+    task: Task, *, window: float = 0.256, hop: float = 0.064, iterations: int = 50
 ) -> Separation:
-    """Independent vector analysis with a Laplace model."""
-    check_count("iterations", iterations)
-    demix = partial(pyroomacoustics.bss.auxiva, n_iter=iterations)
-    return _determined(task, "auxiva", window, hop, demix)
+    """Independent vector analysis with Gaussian sources whose power varies in time."""
+    demix = partial(pyroomacoustics.bss.auxiva, model="gauss")
+    return _determined(task, "auxiva", window, hop, iterations, demix)
 
 
 def ilrma(
     task: Task,
     *,
-    window: float = 0.128,
-    hop: float = 0.032,
+    window: float = 0.256,
+    hop: float = 0.064,
     iterations: int = 50,
     components: int = 2,
 ) -> Separation:
     """Independent low-rank matrix analysis, with `components` spectra per source."""
-    check_count("iterations", iterations)
     check_count("components", components, MAX_COMPONENTS)
-    demix = partial(
-        _seeded(pyroomacoustics.bss.ilrma, task.seed), n_iter=iterations, n_components=components
-    )
-    return _determined(task, "ilrma", window, hop, demix)
+    demix = partial(_seeded(pyroomacoustics.bss.ilrma, task.seed), n_components=components)
+    return _determined(task, "ilrma", window, hop, iterations, demix)
 
 
 def fastmnmf2(
@@ -101,20 +97,58 @@ def fastmnmf2(
 
 
 def _determined(
-    task: Task, name: str, window: float, hop: float, demix: Callable[..., np.ndarray]
+    task: Task,
+    name: str,
+    window: float,
+    hop: float,
+    iterations: int,
+    demix: Callable[..., np.ndarray],
 ) -> Separation:
     stft = checked_stft(
         task, window, hop, copies=4 * len(task.mixture) + task.n_sources * (task.n_sources + 4)
     )
+    check_count("iterations", iterations)
     channels = determined_channels(task, name)
     everything = stft.forward(dithered(task.mixture, task.seed))
     inputs = spectrogram = everything[channels]
     if len(channels) > task.n_sources:
         inputs = transform(whitening(spectrogram, task.n_sources), spectrogram)
-    outputs = demix(inputs.T, proj_back=False).T
+    bins, frames = _sounding(spectrogram)
+    everything, spectrogram, outputs = (
+        each[..., frames] for each in (everything, spectrogram, inputs)
+    )
+    outputs[:, bins] = _short_of_collapse(demix, outputs[:, bins].T, iterations).T
     # The filters are fitted to the outputs, since ILRMA rescales its own after it has used them.
     demixing, mixing = regress(outputs, spectrogram), regress(everything, outputs)
     return separate_by_filters(task, stft, channels, demixing, mixing)
+
+
+def _sounding(spectrogram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bins and frames worth fitting. To these models, dither would weigh as much as speech."""
+    power = np.mean(np.abs(spectrogram) ** 2, axis=0)
+    power[:2] = 0  # removing the mean leaves a constant in digital silence
+    floor = 100 * DITHER**2 * power.mean()
+    frames = power.mean(axis=0) > floor
+    frames |= frames.sum() < 2 * len(spectrogram)  # all, rather than too few
+    bins = np.median(power[:, frames], axis=1) > floor
+    return bins | ~bins.any(), frames
+
+
+def _short_of_collapse(
+    demix: Callable[..., np.ndarray], inputs: np.ndarray, iterations: int
+) -> np.ndarray:
+    """Run `demix`, with half the iterations for as long as it ends in a singular matrix.
+
+    A Gaussian likelihood grows without bound as an output vanishes in some frame, and in a short
+    recording the iterations can get there.
+    """
+    while iterations:
+        try:
+            with np.errstate(divide="raise", invalid="raise", over="raise"):
+                return demix(inputs, n_iter=iterations, proj_back=False)
+        except (np.linalg.LinAlgError, FloatingPointError):
+            iterations //= 2
+    raise ValueError("the channels hold fewer independent signals than sources: ask for fewer")
 
 
 def _seeded(function: FunctionType, seed: int) -> FunctionType:
