@@ -13,4 +13,4 @@ grid:
 # The first is the baseline of the paired differences.
 variants:
   All stages: {}
-  The 2007 method, whitened: {method: sawada2007, classifier: whitened}
+  Whitened 2007 method: {method: sawada2007, classifier: whitened}

@@ -1,0 +1,192 @@
+"""Speech, rooms and scenes."""
+
+import numpy as np
+import pyroomacoustics
+import pytest
+import sofar
+import soundfile
+from bss.experiments.memory import forget
+from bss.experiments.scenes import Recipe, combination_count
+from bss.experiments.scenes.room import reverberation_time
+from bss.experiments.sweep import configs
+from bss.experiments.sweep.grid import Grid
+from bss.experiments.sweep.overrides import parse
+from scipy.signal import fftconvolve
+
+
+def recipe(*overrides, combination=0):
+    return Recipe(settings(*overrides) | {"combination": combination})
+
+
+def settings(*overrides):
+    forget()
+    with configs.searching(None):
+        return Grid(parse(["duration=1", *overrides]).values).points()[0].settings
+
+
+def write(path, signal, rate=8000):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, np.transpose(signal), rate, "FLOAT" if path.suffix == ".wav" else None)
+
+
+def tone(hertz, seconds, rate):
+    return 0.3 * np.sin(2 * np.pi * hertz * np.arange(round(seconds * rate)) / rate)
+
+
+def pitch(signal, rate=8000):
+    return np.abs(np.fft.rfft(signal)).argmax() * rate / len(signal)
+
+
+def test_reverberation_time_of_an_exponential_decay():
+    times = np.arange(8000) / 8000
+    noise = np.random.default_rng(0).choice([-1.0, 1.0], (2, 3, 8000))
+    assert reverberation_time(noise * 10 ** (-3 * times / 0.4), 8000) == pytest.approx(
+        0.4, rel=0.01
+    )
+
+
+@pytest.mark.parametrize("rt60, distance", [(0.13, 0.6), (0.2, 1.2), (0.45, 1.2)])
+def test_rooms_are_calibrated_by_an_independent_measure(rt60, distance):
+    responses = recipe(f"room.rt60={rt60}", f"room.distance={distance}").room.responses(None)
+    measure = pyroomacoustics.experimental.measure_rt60
+    times = [measure(h.astype(float), 8000, decay_db=30) for row in responses for h in row]
+    assert np.mean(times) == pytest.approx(rt60, rel=0.03)
+
+
+def test_a_calibrated_room_is_an_ordinary_simulation_at_one_absorption():
+    room = recipe("room.rt60=0.13").room
+    ours = room.responses(None)[0, 0]
+
+    def simulate(absorption):
+        material = pyroomacoustics.Material(absorption)
+        box = pyroomacoustics.ShoeBox(room.size, 8000, materials=material, max_order=25)
+        box.add_source(room.talkers[0]).add_microphone(room.microphones[0]).compute_rir()
+        return box.rir[0][0][:1000]
+
+    errors = [np.linalg.norm(simulate(a) - ours[:1000]) for a in np.arange(0.4, 0.7, 0.005)]
+    assert min(errors) < 0.01 * np.linalg.norm(ours)
+
+
+@pytest.mark.parametrize("shape, count", [("circle", 3), ("circle", 7), ("line", 4), ("circle", 2)])
+def test_geometry(shape, count):
+    room = recipe(f"array.shape={shape}", f"array.microphones={count}", "talkers.count=5").room
+    assert np.allclose(np.linalg.norm(np.diff(room.microphones, axis=0), axis=1), 0.04)
+    assert np.allclose(np.linalg.norm(room.talkers - room.microphones.mean(axis=0), axis=1), 0.6)
+    assert len(set(room.directions)) == 5
+
+
+def test_images_are_convolutions_and_sum_to_the_mixture():
+    made = recipe()
+    scene, dry = made.build(), made.speech[2].read(8000, 8000)
+    expected = fftconvolve(dry, made.room.responses(None)[2, 1])[:8000]
+    gain = scene.images[2, 1].std() / expected.std()
+    assert np.allclose(scene.images[2, 1], gain * expected, atol=1e-5)
+    assert np.allclose(scene.images.sum(axis=0), scene.mixture, atol=1e-6)
+
+
+def test_noise_has_the_snr_asked_for():
+    scene = recipe("room=anechoic", "noise.snr=12").build()
+    clean = scene.images.sum(axis=0)
+    assert 10 * np.log10(clean.var() / (scene.mixture - clean).var()) == pytest.approx(12, abs=0.2)
+
+
+def test_attenuations_and_fractional_delays():
+    given = ["room=anechoic", "talkers.count=2", "room.attenuations=[2,0.5]"]
+    responses = recipe(*given, "room.delays=[1.3,-4]").room.responses(None)
+    spectra, omega = np.fft.rfft(responses, 4096)[..., :1900], 2 * np.pi * np.arange(1900) / 4096
+    expected = [2 * np.exp(-1.3j * omega), 0.5 * np.exp(4j * omega)]
+    assert np.allclose(spectra[:, 1] / spectra[:, 0], expected, atol=1e-3)
+
+
+def test_a_plane_wave_reaches_the_nearer_microphone_first():
+    given = ["room=anechoic", "array.microphones=2", "array.spacing=0.343", "talkers.count=2"]
+    images = recipe(*given, "talkers.angles=[0,90]").build().images
+    assert np.allclose(images[0, 1, :-8], images[0, 0, 8:], atol=1e-5)
+    assert np.allclose(images[1, 1], images[1, 0], atol=1e-5)
+
+
+def test_instantaneous_gains():
+    given = ["room=instantaneous", "talkers.count=2", "room.gains=[[1,2],[-3,1]]"]
+    images = recipe(*given).build().images
+    assert np.allclose(images[:, 1], images[:, 0] * [[-3], [0.5]], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{talker}.wav",
+        "{talker}/take {take}.flac",
+        "dev-clean/{talker}/7/{talker}-7-000{take}.flac",
+        "{talker}-7-000{take}.WAV",
+        "p{talker}_00{take}.wav",
+    ],
+)
+def test_any_corpus_gives_different_talkers(tmp_path, layout):
+    takes = 3 if "take" in layout else 1
+    for talker, rate in {200: 8000, 300: 16000, 400: 44100, 500: 22050, 600: 48000}.items():
+        for take in range(takes):
+            signal = tone(talker, 1.2 / takes, rate)
+            stereo = [0 * signal, signal] if talker == 300 else signal
+            write(tmp_path / layout.format(talker=talker, take=take), stereo, rate)
+    (tmp_path / "README.txt").write_text("not audio")
+    (tmp_path / "._200.wav").write_text("nor this")
+    base, sets = settings(f"corpus.path={tmp_path}"), set()
+    for combination in range(5):
+        speech = Recipe(base | {"combination": combination}).speech
+        pitches = [round(pitch(part.read(8000, 8000)), -1) for part in speech]
+        assert pitches == [int(part.talker.lstrip("p")) for part in speech]
+        sets.add(frozenset(pitches))
+    assert len(sets) == 5 and all(len(talkers) == 4 for talkers in sets)
+
+
+def test_a_corpus_that_cannot_work_says_why(tmp_path):
+    for talker in range(4):
+        write(tmp_path / f"{talker}.wav", tone(200, 1.5 if talker else 0.5, 8000))
+    with pytest.raises(ValueError, match=r"has 3 \(of 4 talkers\)"):
+        recipe(f"corpus.path={tmp_path}")
+    (tmp_path / "0.wav").write_text("text")
+    with pytest.raises(ValueError, match=r"cannot read .*0\.wav as audio"):
+        recipe(f"corpus.path={tmp_path}")
+
+
+def test_measured_responses_keep_their_order_and_channels(tmp_path):
+    for position in range(1, 12):
+        response = np.zeros((3, 100 + position))
+        response[range(3), [0, 50, position]] = 0.5
+        write(tmp_path / f"source_{position}.wav", response)
+    given = ["room=measured", f"room.path={tmp_path}", "talkers.count=2", "room.channels=[0,2]"]
+    images = recipe(*given, "room.positions=[1,9]").build().images
+    for image, delay in zip(images, [2, 10], strict=True):
+        assert np.allclose(image[1, delay:], image[0, :-delay], atol=1e-5)
+    with pytest.raises(ValueError, match="no setting 'array.microphones'"):
+        recipe(*given, "array.microphones=3")
+
+
+def test_sofa_files_give_the_nearest_direction_with_its_delay(tmp_path):
+    sofa = sofar.Sofa("SimpleFreeFieldHRIR")
+    sofa.Data_IR = np.zeros((3, 2, 16))
+    sofa.Data_IR[:, :, 0] = [[1, 2], [1, 3], [1, 4]]
+    sofa.Data_Delay = [[0, 5]]
+    sofa.Data_SamplingRate = 8000
+    sofa.SourcePosition = [[0, 0, 1], [90, 0, 1], [270, 0, 1]]
+    sofar.write_sofa(str(tmp_path / "head.sofa"), sofa)
+    given = ["room=sofa", f"room.path={tmp_path}/head.sofa", "talkers.count=2"]
+    images = recipe(*given, "talkers.angles=[-80,10]").build().images
+    assert np.allclose(images[:, 1, 5:], images[:, 0, :-5] * [[4], [2]], atol=1e-5)
+    with pytest.raises(ValueError, match="fall on one measurement"):
+        recipe(*given, "talkers.angles=[0,10]")
+
+
+def test_recordings_are_used_as_they_are(tmp_path):
+    images = np.random.default_rng(0).uniform(-0.1, 0.1, (3, 2, 16000))
+    mixture = images.sum(axis=0) + 0.01
+    for name in "ab":
+        write(tmp_path / name / "mix.wav", mixture, 16000)
+        for number, image in enumerate(images, 1):
+            write(tmp_path / name / f"image_{number}.wav", image, 16000)
+    given = ["room=recorded", f"room.path={tmp_path}"]
+    assert combination_count(settings(*given)) == 2
+    scene, peak = recipe(*given, combination=1).build(), np.abs(mixture).max()
+    assert scene.facts == {"talkers": "b"}
+    assert np.allclose(scene.mixture * peak, mixture, atol=1e-6)
+    assert np.allclose(scene.images * peak, images, atol=1e-6)
