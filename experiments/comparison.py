@@ -1,6 +1,7 @@
 """The figures and tables of any sweep that compares methods or aligners."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,9 @@ def plots(results: Results, name: str = "scores") -> Iterator[Plot]:
     """The score by condition (under this name), paired differences, and aligners' errors."""
     if results.score:
         yield Plot(name, f"{_label(results)}: means, with {INTERVALS}.", draw_scores)
+    if results.score == "image_sdr":
+        caption = f"{SCORES['image_sir']}: means, with {INTERVALS}."
+        yield Plot("image_sir", caption, partial(draw_scores, score="image_sir"))
     if _paired(results) is not None:
         yield Plot("paired", _paired_caption(results), draw_paired)
     if not _diagnosed(results).empty:

@@ -85,7 +85,8 @@ class FirstStage:
     def _restore(self, found: dict) -> None:
         """Spectrograms are quicker to compute again than they are worth keeping."""
         scene = self._scene
-        self.stft = Stft(*map(int, found["stft"]))
+        length, hop = map(int, found["stft"])
+        self.stft = Stft(length, hop)
         self.bins = Bins(
             posteriors=found["posteriors"],
             centroids=found["centroids"],

@@ -61,10 +61,14 @@ def draw_spectrograms(results: Results) -> Figure:
         [(f"(e) Output {k + 1}", mixtures[0] * (aligned == k), levels) for k in range(n_sources)],
     ]
     extent = (*example["times"][[0, -1]], 0, example["frequencies"][-1] / 1000)
-    figure = Figure(figsize=(PAGE, 6.6), layout="none")
+    figure = _figure_without_layout(6.6)
     grid = figure.add_gridspec(4, 1, left=0.06, right=0.99, bottom=0.06, top=0.965, hspace=0.36)
-    for place, row in zip(grid, rows, strict=True):
-        axes = place.subgridspec(1, len(row), wspace=0.06).subplots(sharey=True)
+    for number, row in enumerate(rows):
+        axes = (
+            grid[number]
+            .subgridspec(1, len(row), wspace=0.06)
+            .subplots(sharey=True, squeeze=False)[0]
+        )
         for axis, (title, values, look) in zip(axes, row, strict=True):
             axis.imshow(values, extent=extent, interpolation="none", **look)
             axis.set_title(title, y=1, pad=4)
@@ -79,7 +83,7 @@ def draw_sequences(results: Results, kind: str) -> Figure:
     sequences, times = results.example[kind], results.example["times"]
     hertz = results.example["frequencies"][results.example["pair"]]
     count = len(sequences)
-    figure = Figure(figsize=(PAGE, 1 + 0.6 * count), layout="none")
+    figure = _figure_without_layout(1 + 0.6 * count)
     axes = figure.subplot_mosaic(
         [[k, "matrix"] for k in range(count)],
         width_ratios=[3, 1],
@@ -109,7 +113,7 @@ def draw_setup(results: Results) -> Figure:
 
     room.add_patch(Rectangle((0, 0), width, depth, fill=False, linewidth=2, clip_on=False))
     for distance in distances:
-        room.add_patch(Circle(centre[:2], distance, fill=False, color="grey", linestyle=":"))
+        room.add_patch(Circle(tuple(centre[:2]), distance, fill=False, color="grey", linestyle=":"))
         room.plot(*(centre + ring(distance, angles)).T[:2], "o", color="C1", markersize=5)
         label = {"ha": "center", "size": 7, "bbox": {"color": "white", "pad": 0}}
         room.text(centre[0] + distance, centre[1], f"{100 * distance:g} cm", **label)
@@ -130,6 +134,13 @@ def draw_setup(results: Results) -> Figure:
     array.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     array.set(xlabel="x (cm)", ylabel="y (cm)")
     array.set_title(f"Microphones,\n{100 * settings['array']['spacing']:g} cm apart")
+    return figure
+
+
+def _figure_without_layout(height: float) -> Figure:
+    """Placing many axes by hand spares drawing them twice."""
+    figure = Figure(figsize=(PAGE, height))
+    figure.set_layout_engine("none")
     return figure
 
 

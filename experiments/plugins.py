@@ -6,7 +6,7 @@ import inspect
 import sys
 import sysconfig
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module, metadata, util
@@ -18,7 +18,10 @@ from ..separation import METHODS, find_method
 from .memory import remembered
 from .settings import digest
 
-BUILT_IN = {"aligner": (ALIGNERS, find_aligner), "method": (METHODS, find_method)}
+BUILT_IN: dict[str, tuple[Collection[str], Callable[[str], Any]]] = {
+    "aligner": (ALIGNERS, find_aligner),
+    "method": (METHODS, find_method),
+}
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 PACKAGE = __name__.partition(".")[0]
 
@@ -50,10 +53,9 @@ class Plugin:
 
     def bind(self, name: str, parameters: dict[str, Any]) -> Callable[..., Any]:
         """A function of the bins or the task alone."""
+        bound = partial(self.code, **parameters)
         if inspect.isclass(self.code):
-            bound = partial(self.code(**parameters))
-        else:
-            bound = partial(self.code, **parameters)
+            bound = partial(bound())
         vars(bound).update(__name__=name, oracle=self.oracle)
         return bound
 

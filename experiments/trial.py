@@ -41,7 +41,7 @@ def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
 
 def score(separation: Separation, scene: Scene, names: list[str]) -> Row:
     """At the reference microphone. The paper's SIR needs the separation's masks or filters."""
-    scores = {}
+    scores: dict[str, np.ndarray] = {}
     if "sir_improvement" in names and separation.apply:
         sir = metrics.sir_improvement(scene.images, separation.apply, scene.reference)
         scores |= {

@@ -158,7 +158,7 @@ def test_measured_responses_keep_their_order_and_channels(tmp_path):
     images = recipe(*given, "room.positions=[1,9]").build().images
     for image, delay in zip(images, [2, 10], strict=True):
         assert np.allclose(image[1, delay:], image[0, :-delay], atol=1e-5)
-    with pytest.raises(ValueError, match="no setting 'array.microphones'"):
+    with pytest.raises(ValueError, match="has no setting"):
         recipe(*given, "array.microphones=3")
 
 

@@ -176,6 +176,7 @@ def test_a_row_is_what_separate_gives(method, aligner, options):
         ("seed=range(9999)", "over 200000"),
         ("workers=1,2", "cannot be swept"),
         ("baseline=mine", "baseline must be one of"),
+        ("hydra.sweep.dir=x", "output=DIR"),
         ("hydra/launcher=none", "unknown launcher"),
     ],
 )
@@ -300,7 +301,7 @@ def test_other_settings_never_replace_results_unasked():
     assert Path("out/tables/notes.md").exists() and not Path("out/tables/paired.md").exists()
 
     Path("results.csv").write_text("a,b\n")
-    with pytest.raises(ValueError, match="holds another results.csv"):
+    with pytest.raises(ValueError, match="holds another results"):
         run("output=.")
 
 

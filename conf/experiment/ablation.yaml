@@ -6,6 +6,7 @@ experiment:
   score: image_sdr
 method: fullrank
 combinations: 4
+listen: 0
 grid:
   room.rt60: [0.13, 0.27, 0.45]
   room.distance: [0.6, 1.2]

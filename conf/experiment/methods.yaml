@@ -4,6 +4,7 @@ experiment:
   name: methods
   title: Separation methods in the paper's rooms
   score: image_sdr
+listen: 1
 grid:
   room.rt60: [0.13, 0.2, 0.27, 0.32, 0.38, 0.45]
   room.distance: [0.6, 1.2]

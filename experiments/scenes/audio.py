@@ -1,5 +1,6 @@
 """Find and read the audio files that scenes are made from."""
 
+import glob
 import re
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,8 @@ def audio_files(folder: Path, pattern: str = "*") -> list[Path]:
     """The folder's audio files, hidden ones aside, with source_2 before source_10."""
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder")
-    names = [path.relative_to(folder) for path in folder.glob(pattern)]
-    names = [name for name in names if name.suffix.lower() in SUFFIXES]
-    names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
+    found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (it follows links)
+    names = [name for name in map(Path, found) if name.suffix.lower() in SUFFIXES]
     return [folder / name for name in sorted(names, key=_natural_order)]
 
 

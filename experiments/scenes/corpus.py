@@ -83,7 +83,8 @@ class Dealer:
         """From a random place in one file, running on into the next files if it is too short."""
         files = self._files[talker]
         first = self._random.integers(len(files))
-        share, missing, pieces = self._random.random(), self._duration, []
+        share, missing = self._random.random(), self._duration
+        pieces: list[tuple[Path, int, int]] = []
         for path in files[first:] + files[:first]:
             info = header(path)
             length = min(info.frames, math.ceil(missing * info.samplerate))
@@ -102,10 +103,7 @@ _dealer = remembered(Dealer)
 @remembered
 def _talkers(folder: Path) -> dict[str, list[Path]]:
     """A talker is named by the file name, or else is a top folder, or else a single file."""
-    files = audio_files(folder, "**/*") + [
-        path for link in sorted(folder.iterdir()) if link.is_symlink() and link.is_dir()
-        for path in audio_files(link, "**/*")
-    ]  # fmt: skip
+    files = audio_files(folder, "**/*")
     if not files:
         raise ValueError(f"corpus.path: {folder} holds no audio files")
     root = os.path.commonpath([path.parent for path in files])

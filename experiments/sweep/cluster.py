@@ -21,6 +21,7 @@ from .store import Store
 from .workers import single_threaded
 
 BATCHES = 16  # unless `workers` says otherwise
+NO_LOGGING = ("hydra/hydra_logging=none", "hydra/job_logging=none")
 POLL = 1.0  # seconds between looks at the folder
 
 
@@ -34,7 +35,7 @@ def launcher_config(overrides: list[str]) -> Any:
                 " (for SLURM, pip install hydra-submitit-launcher)"
             )
     with configs.explained():
-        return compose("config", overrides, return_hydra_config=True)
+        return compose("config", [*overrides, *NO_LOGGING], return_hydra_config=True)
 
 
 def run_on_cluster(jobs: list[Job], store: Store, count: int | None, config: Any) -> Finished:

@@ -94,8 +94,8 @@ def _objection(folder: Path, plan: Plan) -> str | None:
     lost = table[(table.status == OK) & ~table.cell.isin({cell.identity for cell in plan.cells})]
     if lost.empty:
         return None
-    systems = lost.system.unique() if "system" in lost else []
-    which = f" (of {', '.join(systems[:4])})" if len(systems) and len(lost) < len(table) else ""
-    return (
-        f"{folder} holds {len(lost)} rows{which} from other settings, which this sweep would drop"
-    )
+    dropped = set(results.systems) - {cell.labels.get("system") for cell in plan.cells}
+    if dropped and set(lost.system) <= dropped:
+        names = ", ".join(lost.system.unique()[:4])
+        return f"{folder} has rows of {names}, which this sweep would drop unless you list them too"
+    return f"{folder} has {len(lost)} rows from other settings, which this sweep would drop"

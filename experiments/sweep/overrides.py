@@ -37,8 +37,10 @@ def parse(arguments: Sequence[str]) -> Overrides:
                 f"{argument!r} is not of the form key=value, as room.rt60=0.13,0.45 is. Put no"
                 ' space after a comma, and quote a path with spaces: "corpus.path=my speech"'
             )
-        if key.startswith(("hydra/", "hydra.")):
+        if key.startswith(("hydra/launcher", "hydra.launcher.")):
             overrides.hydra.append(argument)
+        elif key.startswith(("hydra/", "hydra.")):
+            raise ValueError(f"{key}: only Hydra's launcher can be set; the folder is output=DIR")
         elif _is_path(key) and text[0] not in "'\"" and text != "null":
             overrides.values[key] = [text] if key == "output" else _split(text)
         else:

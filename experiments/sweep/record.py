@@ -19,7 +19,8 @@ from .plan import Plan
 
 def record(folder: Path, grid: Grid, plan: Plan, outcomes: dict[str, Outcome]) -> None:
     """The table goes last, so a folder that has one has all the rest."""
-    rows, arrays = [], {}
+    rows = []
+    arrays: dict[str, np.ndarray] = {}
     for cell in plan.cells:
         outcome = outcomes[cell.key]
         closing = {"status": outcome.status, "message": outcome.message, "cell": cell.identity}

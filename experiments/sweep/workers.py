@@ -48,6 +48,8 @@ def _run_here(jobs: list[Job], cache: Path) -> Finished:
 
 def _run_apart(jobs: list[Job], cache: Path, count: int) -> Finished:
     """Unlike an executor's, a worker that crashes here costs only the cell that it was on."""
+    if len(jobs) < count:  # rather repeat a scene than leave cores idle
+        jobs = [[cell] for job in jobs for cell in job]
     waiting = deque(jobs)
     workers: dict[Any, _Worker] = {}
     try:
