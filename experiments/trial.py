@@ -32,6 +32,8 @@ def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
     aligner = settings["aligner"] and _bind("aligner", settings["aligner"])
     if aligner and settings["method"]["target"] in TWO_STAGE:
         separation, details = first_stage(cell, scene).continue_with(aligner)
+    elif getattr(aligner, "oracle", False):
+        raise NotApplicable(f"an oracle aligner works only in {' and '.join(TWO_STAGE)}")
     else:
         options = {"aligner": aligner} if aligner else {}
         separation = _separate(settings["method"], settings["seed"], scene, **options)
