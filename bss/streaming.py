@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .checks import Signal, Survey, check_seed, check_sizes, survey
-from .fullrank.separator import Settings
+from .fullrank.learning import Settings
 from .fullrank.stretches import stretches
 from .methods.fullrank import fullrank
 from .separation import check_options

@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import types
 from numba.extending import typeof_impl
 
-from .lanes import COMPLEX, REAL, WIDTH
+from .lanes import COMPLEX, REAL, WIDTH, LanesArray
 
 _REAL = np.dtype([("real", np.float32, WIDTH)])
 _COMPLEX = np.dtype([("real", np.float32, WIDTH), ("imag", np.float32, WIDTH)])
@@ -25,10 +24,9 @@ class LaneArray(np.ndarray):
 
 
 @typeof_impl.register(LaneArray)
-def _array_type(array: LaneArray, _: Any) -> types.Array:
+def _array_type(array: LaneArray, _: Any) -> LanesArray:
     layout = "C" if array.flags.c_contiguous else "A"
-    kind = COMPLEX if array.dtype == _COMPLEX else REAL
-    return types.Array(kind, array.ndim, layout, aligned=False)  # alignment is for speed alone
+    return LanesArray(COMPLEX if array.dtype == _COMPLEX else REAL, array.ndim, layout)
 
 
 def _zeros(shape: tuple[int, ...], dtype: np.dtype) -> LaneArray:

@@ -1,7 +1,10 @@
 """Numba decorators, and the notice that a first run is compiling."""
 
 import logging
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -9,14 +12,24 @@ from numba.core import event
 
 # Sums may be reordered and fused, but infinities and NaNs keep their meaning.
 _OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_SHARED_STEPS = ("align/assignment.py", "align/correlation.py")  # besides this folder
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls: it releases the GIL, and is cached on disk."""
+    function.__qualname__ += f"-{_library_digest()}"  # this names the cache file
     try:
         return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the installation nor the user's cache folder is writable
         return numba.njit(nogil=True, **_OPTIONS)(function)
+
+
+@cache
+def _library_digest() -> str:
+    """Numba notices a change to a kernel's own file, but not to the steps that it imports."""
+    package = Path(__file__).parents[1]
+    shared = [*sorted(package.glob("compiled/*.py")), *(package / name for name in _SHARED_STEPS)]
+    return f"{zlib.crc32(b''.join(path.read_bytes() for path in shared)):08x}"
 
 
 def inline(function: Callable[..., Any]) -> Any:

@@ -80,6 +80,37 @@ def _widen(context: Any, builder: Any, source: Any, _: Any, value: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, [real, _FLOATS(None)])
 
 
+class LanesArray(types.Array):
+    """An array of lanes. Its indices may not be negative, which spares each access a test."""
+
+    def __init__(self, dtype: types.Type, ndim: int, layout: str) -> None:
+        name = f"lanes_array({dtype}, {ndim}d, {layout})"
+        super().__init__(dtype, ndim, layout, name=name, aligned=False)
+
+    def copy(
+        self, dtype: Any = None, ndim: int | None = None, layout: str | None = None, **_: Any
+    ) -> "LanesArray":
+        return LanesArray(dtype or self.dtype, ndim or self.ndim, layout or self.layout)
+
+
+register_model(LanesArray)(models.ArrayModel)
+
+
+def _index_unsigned(operation: Any, context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array, index, *value = signature.args
+    plain = types.Array(array.dtype, array.ndim, array.layout, aligned=False)
+    index = types.UniTuple(types.uintp, len(index)) if index != types.intp else types.uintp
+    access = context.get_function(operation, signature.return_type(plain, index, *value))
+    return access(builder, values)
+
+
+for _index in types.intp, *(types.UniTuple(types.intp, size) for size in (2, 3, 4)):
+    lower_builtin(operator.getitem, LanesArray, _index)(partial(_index_unsigned, operator.getitem))
+    lower_builtin(operator.setitem, LanesArray, _index, types.Any)(
+        partial(_index_unsigned, operator.setitem)
+    )
+
+
 # Arithmetic. A rule takes the instruction builder and each operand as a list of parts, [real] or
 # [real, imaginary], and returns the parts of the result.
 

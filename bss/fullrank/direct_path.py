@@ -13,15 +13,15 @@ from .subspace import Subspace, adjoint
 
 OVERSAMPLING = 8  # of the cross-correlation, before its peak is interpolated
 GAIN_BINS = 96  # gains are averaged over about a kilohertz
-DIRECT_TO_DIFFUSE = 9.0
+DIRECT_TO_DIFFUSE = 6.0
 MISMATCH = 0.02  # how far, in relative power, a talker may lie from its direct path
 
 
-def fit_direct_paths(centroids: np.ndarray, reference: int, n_bins: int) -> np.ndarray:
+def fit_direct_paths(centroids: np.ndarray, n_bins: int) -> np.ndarray:
     """From aligned (sources, channels, bins) centroids to steering vectors for `n_bins` bins."""
     n_known = centroids.shape[-1]
     size = 2 * OVERSAMPLING * n_known
-    correlation = scipy.fft.irfft(centroids * centroids[:, reference, None].conj(), size)
+    correlation = scipy.fft.irfft(centroids * centroids[:, :1].conj(), size)
     peak = np.abs(correlation).argmax(axis=-1)[..., None]
     before, top, after = (
         np.take_along_axis(correlation, (peak + k) % size, -1) for k in (-1, 0, 1)

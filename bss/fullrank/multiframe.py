@@ -44,15 +44,14 @@ class _Workspace(NamedTuple):
     column: Lanes
 
 
-def spread(covariances: Lanes, size: int, span: int) -> Lanes:
-    """Extend covariances over `size`-channel frames to `span` frames, with a decaying tail."""
-    known = covariances.shape[-1]
-    extended = complex_lanes(len(covariances), span * size, span * size)
-    extended[:, :known, :known] = covariances
-    for start in range(known, span * size, size):
-        block, last = slice(start, start + size), slice(start - size, start)
+def spread(covariances: Lanes, span: int) -> Lanes:
+    """Extend single-frame covariances over `span` frames, with a decaying tail."""
+    n_classes, size, _ = covariances.shape
+    extended = complex_lanes(n_classes, span * size, span * size)
+    for lag in range(span):
+        block = slice(lag * size, (lag + 1) * size)
         for part in ("real", "imag"):
-            extended[part][:, block, block] = DECAY * extended[part][:, last, last]
+            extended[part][:, block, block] = DECAY**lag * covariances[part]
     return extended
 
 

@@ -5,6 +5,7 @@ p(z) is proportional to 1 / (det B (z^H B^-1 z)^M) for z of unit norm. The prior
 product of two averages of the posteriors: over the frame's nearby bands, and over adjacent slots.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..compiled.lanes import WIDTH, Lanes, exp, log, maximum, neighbours
 from ..compiled.threads import map_threads
 
 ITERATIONS_PER_ROUND = 2  # between two exchanges of activity among the groups
-BAND_REACH = 2.0  # in groups of bins, each about 330 Hz wide
+BAND_REACH = 3.0  # in groups of bins, each about 330 Hz wide
 BROADBAND_SHARE = 0.25
 LOCAL_FLOOR = 0.1  # adjacent slots can favour a class, but not rule one out
 
@@ -35,7 +36,7 @@ class Classes(NamedTuple):
 
 
 def refine(
-    whitened: list[Lanes], covariances: list[np.ndarray], activity: np.ndarray, rounds: int
+    whitened: Sequence[Lanes], covariances: list[np.ndarray], activity: np.ndarray, rounds: int
 ) -> list[Classes]:
     """Classify each group's (frames, dimensions) observations.
 
@@ -109,10 +110,11 @@ def expectation(z: Lanes, band_priors: np.ndarray, classes: Classes) -> None:
             classes.vector[i] = z[t, i]
         normalise(classes.vector)
         outer(classes.vector, classes.product)
+        heard = trace(classes.product, size)  # 1, or 0 in a slot that was left out
         best = -1e30
         for n in range(len(scores)):
             distances[n] = maximum(dot(classes.precisions[n], classes.product), 1e-6)
-            scores[n] = -log_determinants[n] - size * log(distances[n])
+            scores[n] = -heard * (log_determinants[n] + size * log(distances[n]))
             best = maximum(scores[n], best)
         total = 0.0
         for n in range(len(scores)):

@@ -11,7 +11,8 @@ import numpy as np
 from ..checks import Signal
 from ..stft import Stft
 from .excerpts import choose_excerpts
-from .separator import INFERENCE_ITERATIONS, Separator, Settings, learn
+from .learning import Settings, learn
+from .separator import INFERENCE_ITERATIONS, Separator
 
 WINDOW, HOP = 0.096, 0.032
 STRETCH_HOPS = 320
@@ -31,9 +32,9 @@ class Stretch:
         """(sources, samples) over `kept`."""
         return self.waveforms(self.spectrograms(signals, reference)[:, 0])
 
-    def spectrograms(self, signals: Signal, channel: int | None) -> np.ndarray:
+    def spectrograms(self, signals: Signal, reference: int | None) -> np.ndarray:
         """(sources, channels, bins, frames) over `read`: all channels, or the reference alone."""
-        return self.separator.filter(self.stft.forward(signals[:, self.read]), channel)
+        return self.separator.filter(self.stft.forward(signals[:, self.read]), reference)
 
     def waveforms(self, spectrograms: np.ndarray) -> np.ndarray:
         """(..., samples) over `kept`."""

@@ -19,6 +19,10 @@ class Subspace:
     colouring: np.ndarray
     """(bins, channels, dimensions): the least-squares way back."""
 
+    def whiten(self, spectrogram: np.ndarray, bins: slice) -> np.ndarray:
+        """z for these bins, as (bins, dimensions, frames)."""
+        return self.whitening[bins] @ spectrogram[:, bins].swapaxes(0, 1)
+
 
 def find_subspace(spectrogram: np.ndarray, distinct: Sequence[int], dimensions: int) -> Subspace:
     """Keep the reference `distinct[0]`, and the strongest directions that it does not explain."""

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ..fullrank.separator import Settings
+from ..fullrank.learning import Settings
 from ..fullrank.stretches import Stretch, stretches
 from ..task import Separation, Task
 

@@ -1,0 +1,122 @@
+"""The stages in order, from a spectrogram to a `Separator`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from ..align import align_sequences, permute
+from ..classification import classify
+from ..compiled.groups import complex_lanes, groups, real_lanes, to_lanes
+from ..compiled.lanes import Lanes
+from ..compiled.threads import map_threads
+from . import multiframe
+from .direct_path import fit_direct_paths, starting_covariances
+from .multiframe import Model
+from .noise import Noise, estimate_noise
+from .refinement import Classes, refine
+from .separator import Separator, observations, powers, sounding_frames
+from .subspace import find_subspace
+
+START_BINS = 384  # the two-stage method looks at the lowest 4 kHz
+START_ITERATIONS = 20
+MAX_DIMENSIONS = 6  # or as many as there are talkers
+MAX_BAND = 24  # frames times dimensions in one covariance
+SINGLE_FRAME_ITERATIONS = 2
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The default method's options. Each can switch off a stage, for the ablation."""
+
+    delays: bool = True
+    """Restart the classes from fitted direct paths, and not from each bin's own centroids."""
+    rounds: int = 4
+    """Rounds of classification with tied bins."""
+    span: int = 6
+    """At most how many frames, 32 ms apart, the reverberation model covers."""
+    iterations: int = 12
+    """Iterations of the reverberation model."""
+    noise: bool = True
+    """Add a class for stationary noise, and leave it out of the outputs."""
+
+    def __post_init__(self) -> None:
+        for name, least in ("rounds", 0), ("span", 1), ("iterations", 0):
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or not least <= int(value) <= 1000:
+                raise ValueError(f"{name} must be a whole number, {least} to 1000, not {value!r}")
+        if {self.delays, self.noise} - {True, False}:
+            raise ValueError("delays and noise must each be true or false")
+
+
+def learn(
+    spectrogram: np.ndarray,
+    n_sources: int,
+    distinct: Sequence[int],
+    settings: Settings,
+    seed: int,
+    progress: Callable[[float], object],
+) -> Separator:
+    """Fit the model to a (channels, bins, frames) spectrogram. `progress` gets shares of 1."""
+    frames = sounding_frames(spectrogram)
+    spectrogram = spectrogram[:, :-1, frames]  # the top bin is empty, and would need a whole group
+    n_channels, n_bins, n_frames = spectrogram.shape
+    size = min(len(distinct), max(MAX_DIMENSIONS, n_sources))
+    subspace = find_subspace(spectrogram, distinct, size)
+    bands = groups(n_bins)
+
+    def prepare(bins: slice) -> tuple[Noise | None, Lanes]:
+        z = subspace.whiten(spectrogram, bins)
+        noise = estimate_noise(z) if settings.noise else None
+        return noise, observations(z * noise.audible()[:, None] if noise else z)
+
+    noises, audible = zip(*map_threads(prepare, bands), strict=True)
+
+    known = slice(START_BINS if settings.delays else None)
+    centroids, activity = _two_stages(spectrogram[list(distinct), known], n_sources, seed)
+    steering = np.zeros((n_sources, n_channels, n_bins), np.complex64)
+    steering[:, distinct] = fit_direct_paths(centroids, n_bins) if settings.delays else centroids
+    covariances = starting_covariances(steering, subspace)
+    classes = refine(audible, [covariances[bins] for bins in bands], activity, settings.rounds)
+
+    # A covariance's size grows with the square of the span, and must stay within the evidence.
+    span = max(1, min(settings.span, MAX_BAND // size, round(0.42 * n_frames**0.5)))
+
+    def fit_group(group: int) -> Model:
+        z = observations(subspace.whiten(spectrogram, bands[group]))
+        model = _start_model(powers(z), classes[group], noises[group])
+        multiframe.fit(z, model, SINGLE_FRAME_ITERATIONS)
+        model = model._replace(covariances=multiframe.spread(model.covariances, span))
+        multiframe.fit(z, model, settings.iterations)
+        progress(1 / len(bands))
+        return model
+
+    return Separator(subspace, map_threads(fit_group, range(len(bands))), frames)
+
+
+def _two_stages(spectrogram: np.ndarray, n_sources: int, seed: int) -> tuple[np.ndarray, ...]:
+    """The 2007 method, whitened: aligned centroids, and (groups, frames, sources) activity."""
+    classes = classify(
+        spectrogram, n_sources, whitened=True, iterations=START_ITERATIONS, seed=seed
+    )
+    permutations = align_sequences(classes.posteriors)
+    posteriors = permute(classes.posteriors, permutations)
+    activity = [posteriors[:, bins].mean(axis=1).T for bins in groups(posteriors.shape[1])]
+    centroids = permute(classes.centroids.swapaxes(1, 2), permutations).swapaxes(1, 2)
+    return centroids, np.array(activity)
+
+
+def _start_model(power: np.ndarray, classes: Classes, noise: Noise | None) -> Model:
+    """Share among the talkers, by their posteriors, what the noise leaves of each slot's power."""
+    n_talkers, size, _ = classes.covariances.shape
+    n_classes = n_talkers + (noise is not None)
+    variances, covariances = real_lanes(len(power), n_classes), complex_lanes(n_classes, size, size)
+    covariances[:n_talkers] = classes.covariances
+    covariances["real"][:n_talkers] += 1e-4 * np.eye(size)[..., None]
+    if noise:
+        covariances[n_talkers:] = to_lanes(noise.covariance[:, None], axis=0)
+        variances["real"][:, n_talkers] = 1
+        power = power * to_lanes(noise.speech_shares())["real"][:, None]
+    variances["real"][:, :n_talkers] = (classes.posteriors["real"] + 1e-3) * power + 1e-9
+    return Model(variances, covariances, n_talkers)
