@@ -96,13 +96,15 @@ def _rescaled(observations: np.ndarray) -> np.ndarray:
 
 
 def _draw_samples(observations: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """One observation per class and bin, each from its own stretch of the frames with sound."""
+    """One observation per class and bin, each from its own equal share of the bin's energy.
+
+    The paper leaves the start open. Loud slots are the likeliest to hold one source alone.
+    """
     n_sources, n_bins = draws.shape
-    sounding = observations.any(axis=(0, 1))
-    frames = np.flatnonzero(sounding) if sounding.any() else np.arange(1)
-    positions = (np.arange(n_sources)[:, None] + draws) / n_sources
-    drawn = frames[(positions * len(frames)).astype(int)]
-    return observations[:, np.arange(n_bins), drawn].swapaxes(0, 1)
+    energy = np.cumsum((np.abs(observations) ** 2).sum(axis=0), axis=-1)
+    marks = (np.arange(n_sources)[:, None] + draws) / n_sources * energy[:, -1]
+    frames = (energy > marks[..., None].astype(np.float32)).argmax(axis=-1)
+    return observations[:, np.arange(n_bins), frames].swapaxes(0, 1)
 
 
 class _Model(NamedTuple):
