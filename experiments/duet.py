@@ -149,7 +149,7 @@ def draw_histograms(results: Results) -> Figure:
             rows.found_delay, symmetric(rows.found_attenuation), "ko", mfc="none", ms=9, mew=0.7
         )
         title = plotting.condition_title(dict(zip(results.conditions, values, strict=True)))
-        axis.set_title(textwrap.fill(title, 24))
+        axis.set_title(textwrap.fill(title.replace(" ms", "\N{NO-BREAK SPACE}ms"), 24))
         axis.set_xlabel("Delay (samples)")
         if axis.get_subplotspec().is_first_col():
             axis.set_ylabel("Symmetric attenuation")
