@@ -9,7 +9,7 @@ from .jit import inline
 from .lanes import Lanes, abs2, conj, log, maximum, sqrt
 
 DENSE = 1 << 30
-LOADING = 1e-5  # of the diagonal: more than single precision can lose
+LOADING = 3e-5  # of the diagonal: more than single precision can lose
 
 
 @inline

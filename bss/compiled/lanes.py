@@ -215,6 +215,14 @@ def maximum(builder: Any, x: Any, y: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", x, y), x, y)
 
 
+@_primitive(COMPLEX(REAL, REAL, COMPLEX, COMPLEX))
+def if_below(builder: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes where x < limit, which NaN is not, and `otherwise` in the rest."""
+    below = builder.fcmp_ordered("<", x, limit)
+    pairs = zip(*(cgutils.unpack_tuple(builder, z, 2) for z in (then, otherwise)), strict=True)
+    return cgutils.make_anonymous_struct(builder, [builder.select(below, *p) for p in pairs])
+
+
 @_primitive(REAL(REAL))
 def neighbours(builder: Any, x: Any) -> Any:
     """The sum of the two adjacent lanes, mirrored at the ends of the group."""

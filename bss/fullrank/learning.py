@@ -66,19 +66,24 @@ def learn(
     subspace = find_subspace(spectrogram, distinct, size)
     bands = groups(n_bins)
 
+    audible = np.ones((n_bins, n_frames), bool)
+
     def prepare(bins: slice) -> tuple[Noise | None, Lanes]:
         z = subspace.whiten(spectrogram, bins)
-        noise = estimate_noise(z) if settings.noise else None
-        return noise, observations(z * noise.audible()[:, None] if noise else z)
+        if noise := estimate_noise(z) if settings.noise else None:
+            audible[bins] = noise.audible()
+        return noise, observations(z * audible[bins, None])
 
-    noises, audible = zip(*map_threads(prepare, bands), strict=True)
+    noises, speech = zip(*map_threads(prepare, bands), strict=True)
 
-    known = slice(START_BINS if settings.delays else None)
-    centroids, activity = _two_stages(spectrogram[list(distinct), known], n_sources, seed)
+    low = slice(START_BINS if settings.delays else None)
+    centroids, activity = _two_stages(
+        spectrogram[list(distinct), low], audible[low], n_sources, seed
+    )
     steering = np.zeros((n_sources, n_channels, n_bins), np.complex64)
     steering[:, distinct] = fit_direct_paths(centroids, n_bins) if settings.delays else centroids
     covariances = starting_covariances(steering, subspace)
-    classes = refine(audible, [covariances[bins] for bins in bands], activity, settings.rounds)
+    classes = refine(speech, [covariances[bins] for bins in bands], activity, settings.rounds)
 
     # A covariance's size grows with the square of the span, and must stay within the evidence.
     span = max(1, min(settings.span, MAX_BAND // size, round(0.42 * n_frames**0.5)))
@@ -95,16 +100,19 @@ def learn(
     return Separator(subspace, map_threads(fit_group, range(len(bands))), frames)
 
 
-def _two_stages(spectrogram: np.ndarray, n_sources: int, seed: int) -> tuple[np.ndarray, ...]:
+def _two_stages(
+    spectrogram: np.ndarray, audible: np.ndarray, n_sources: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
     """The 2007 method, whitened: aligned centroids, and (groups, frames, sources) activity."""
     classes = classify(
-        spectrogram, n_sources, whitened=True, iterations=START_ITERATIONS, seed=seed
+        spectrogram * audible, n_sources, whitened=True, iterations=START_ITERATIONS, seed=seed
     )
     permutations = align_sequences(classes.posteriors)
     posteriors = permute(classes.posteriors, permutations)
     activity = [posteriors[:, bins].mean(axis=1).T for bins in groups(posteriors.shape[1])]
     centroids = permute(classes.centroids.swapaxes(1, 2), permutations).swapaxes(1, 2)
-    return centroids, np.array(activity)
+    evidence = np.sqrt(audible.mean(axis=-1) + 0.003)  # bins full of noise count less
+    return centroids * evidence, np.array(activity)
 
 
 def _start_model(power: np.ndarray, classes: Classes, noise: Noise | None) -> Model:

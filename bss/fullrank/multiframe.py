@@ -17,12 +17,15 @@ from ..compiled.cholesky import factorise, invert, solve
 from ..compiled.groups import band_matrix, complex_lanes, real_lanes
 from ..compiled.hermitian import fill
 from ..compiled.jit import inline, kernel
-from ..compiled.lanes import Lanes, conj, maximum, neighbours
+from ..compiled.lanes import Lanes, abs2, conj, if_below, maximum, neighbours
 
 FRAME_SMOOTHING = 0.2  # the weight of each adjacent frame in a variance
 BIN_SMOOTHING = 0.15  # and of each adjacent bin
 DECAY = 0.35  # of the power from frame to frame, at the start
 FLOOR = 1e-6  # on the diagonal of S, where z has unit variance
+# Rounding can ruin the sums of a degenerate bin, such as one that holds a pure tone.
+MAX_GROWTH = 10.0  # a covariance's step is then refused
+MAX_VARIANCE = 1e6  # and a variance is held below this
 TILE = 12  # frames handled together, so that their sums stay in the first-level cache
 
 
@@ -183,8 +186,13 @@ def update_talker_variances(model: Model, work: _Workspace) -> None:
         for t in range(n_frames):
             after = evidence(model, work, min(t + 1, n_frames - 1), n)
             power, count = pool(before[0], now[0], after[0]), pool(before[1], now[1], after[1])
-            model.variances[t, n] = power / (count + 1e-20) + 1e-9
+            model.variances[t, n] = bounded_ratio(power, count)
             before, now = now, after
+
+
+@inline
+def bounded_ratio(power: Lanes, count: Lanes) -> Lanes:
+    return power / maximum(power * (1 / MAX_VARIANCE), count + 1e-20) + 1e-9
 
 
 @inline
@@ -198,48 +206,61 @@ def update_noise_variances(model: Model, work: _Workspace) -> None:
     """The same ratio, pooled over all frames."""
     n_frames, n_classes = model.variances.shape
     for n in range(model.n_talkers, n_classes):
-        total_power, total_count = 0.0, 1e-20
+        total_power, total_count = 0.0, 0.0
         for t in range(n_frames):
             power, count = evidence(model, work, t, n)
             total_power += power
             total_count += count
         for t in range(n_frames):
-            model.variances[t, n] = total_power / total_count + 1e-9
+            model.variances[t, n] = bounded_ratio(total_power, total_count)
 
 
 @inline
 def update_covariance(covariance: Lanes, n: int, work: _Workspace) -> None:
     """R <- K R K^H, with K = 2 (observed + expected)^-1 observed.
 
-    K is the identity where the gradient vanishes. The step keeps R positive, can at most quadruple
-    it, and goes about as far as ten steps of EM.
+    K is the identity where the gradient vanishes, and its eigenvalues lie between 0 and 2. The
+    step needs far fewer iterations than EM. Taken as (K L)(K L)^H with L L^H = R, it keeps R
+    positive whatever the rounding.
     """
-    total, step, half = work.matrices[0], work.matrices[1], work.matrices[2]
+    factor, step, root = work.matrices[0], work.matrices[1], work.matrices[2]
     size = len(covariance)
-    level = 1e-20
+    set_step(n, work)
+    old_level, new_level = 0.0, 1e-20
     for i in range(size):
+        old_level += covariance[i, i].real
+        for j in range(i + 1):
+            factor[i, j] = covariance[i, j]
+    factorise(factor, old_level * 1e-7 + 1e-20)
+    for j in range(size):
+        factor[j, j] = 1.0 / factor[j, j].real
+        for i in range(size):
+            entry = step[j, i] * factor[j, j]
+            for k in range(j + 1, size):
+                entry += step[k, i] * factor[k, j]
+            root[i, j] = entry
+            new_level += abs2(entry)
+    for i in range(size):
+        for j in range(i + 1):
+            entry = root[i, 0] * conj(root[j, 0])
+            for k in range(1, size):
+                entry += root[i, k] * conj(root[j, k])
+            entry = if_below(new_level, MAX_GROWTH * old_level, entry, covariance[i, j])
+            covariance[j, i], covariance[i, j] = conj(entry), entry
+
+
+@inline
+def set_step(n: int, work: _Workspace) -> None:
+    """The transpose of K, in `work.matrices[1]`."""
+    total, step = work.matrices[0], work.matrices[1]
+    level = 1e-20
+    for i in range(len(step)):
         for j in range(i + 1):
             observed, expected = work.matrix_sums[i, j, n, 0], work.matrix_sums[i, j, n, 1]
             total[i, j] = observed + expected
             step[j, i], step[i, j] = observed - expected, conj(observed - expected)
         level += total[i, i].real
     factorise(total, level * 1e-7)
-    for i in range(size):  # row i of `step` becomes column i of K
+    for i in range(len(step)):
         solve(total, step[i])
         step[i, i] += 1.0
-    for i in range(size):
-        for j in range(size):
-            entry = step[0, i] * covariance[0, j]
-            for k in range(1, size):
-                entry += step[k, i] * covariance[k, j]
-            half[i, j] = entry
-    level = 1e-20
-    for i in range(size):
-        for j in range(i + 1):
-            entry = half[i, 0] * conj(step[0, j])
-            for k in range(1, size):
-                entry += half[i, k] * conj(step[k, j])
-            covariance[j, i], covariance[i, j] = conj(entry), entry
-        level += covariance[i, i].real
-    for i in range(size):
-        covariance[i, i] = covariance[i, i].real + level * 1e-6

@@ -4,8 +4,8 @@ for underdetermined convolutive mixtures", 2007. This is the system flow of its 
 from ..align import Aligner, Bins, find_aligner, find_permutations, permute
 from ..classification import classify
 from ..masks import binary_masks, separate_by_masks
-from ..stft import Stft
 from ..task import Separation, Task
+from .options import check_count, checked_stft
 
 CLASSIFIERS = ("paper", "whitened")
 
@@ -23,7 +23,8 @@ def sawada2007(
     if classifier not in CLASSIFIERS:
         raise ValueError(f"unknown classifier {classifier!r}: use {' or '.join(CLASSIFIERS)}")
     align = find_aligner(aligner)
-    stft = Stft.from_seconds(task.sample_rate, window, hop)
+    check_count("iterations", iterations)
+    stft = checked_stft(task, window, hop, copies=len(task.mixture) + task.n_sources)
     spectrogram = stft.forward(task.mixture)
     classes = classify(
         spectrogram,

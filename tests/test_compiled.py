@@ -1,0 +1,61 @@
+"""Lanes and their linear algebra, against NumPy in double precision."""
+
+import numba
+import numpy as np
+import pytest
+
+from bss.compiled.cholesky import factorise, invert, log_determinant, solve
+from bss.compiled.groups import band_matrix, complex_lanes, from_lanes, real_lanes, to_lanes
+from bss.compiled.lanes import WIDTH, exp, log, neighbours
+
+
+def values(lanes):
+    out = np.empty((*lanes.shape, WIDTH), complex if "imag" in lanes.dtype.names else float)
+    from_lanes(lanes, out, axis=-1)
+    return out
+
+
+@numba.njit
+def elementary(x, out):
+    for i in range(len(x)):
+        out[0, i], out[1, i], out[2, i] = exp(-x[i]), log(x[i]), neighbours(x[i])
+
+
+def test_elementary_functions():
+    x = np.geomspace(1e-30, 40, 100 * WIDTH, dtype=np.float32).reshape(-1, WIDTH)
+    out = real_lanes(3, len(x))
+    elementary(to_lanes(x, axis=-1), out)
+    exps, logs, sums = values(out)
+    mirrored = np.pad(x, ((0, 0), (1, 1)), "reflect")
+    assert np.allclose(exps, np.exp(-x.astype(float)), rtol=1e-5, atol=0)
+    assert np.allclose(logs, np.log(x.astype(float)), rtol=1e-6, atol=1e-6)
+    assert np.allclose(sums, mirrored[:, :-2] + mirrored[:, 2:], rtol=1e-6, atol=0)
+
+
+@numba.njit
+def decompose(matrix, x, column, determinant, block, band):
+    factorise(matrix, 0.0, block, band)
+    determinant[0] = log_determinant(matrix)
+    solve(matrix, x, block, band)
+    invert(matrix, column, block, band)
+
+
+@pytest.mark.parametrize(("block", "band", "steps"), [(1, 5, 1), (1, 3, 9), (2, 6, 7), (3, 3, 4)])
+def test_banded_algebra(block, band, steps):
+    rng = np.random.default_rng(band)
+    size = (steps - 1) * block + band
+    dense = np.zeros((WIDTH, size, size), complex)
+    for start in range(0, steps * block, block):
+        root = rng.standard_normal((WIDTH, band, 4 * band)).view(complex)
+        dense[:, start : start + band, start : start + band] += root @ root.conj().mT
+    stored = np.nonzero(np.tril(dense[0]))
+    right = rng.standard_normal((WIDTH, 2 * size)).view(complex)
+    matrix, x, determinant = band_matrix(size, band), to_lanes(right, axis=0), real_lanes(1)
+    matrix[stored] = to_lanes(dense[:, *stored], axis=0)
+
+    decompose(matrix, x, complex_lanes(band), determinant, block, band)
+
+    inverse = np.linalg.inv(dense)
+    assert np.allclose(values(determinant)[0], np.linalg.slogdet(dense)[1], atol=1e-3)
+    assert np.allclose(values(x).T, (inverse @ right[..., None])[..., 0], atol=1e-3)
+    assert np.allclose(values(matrix[stored]).T, inverse[:, *stored], atol=1e-3)

@@ -1,0 +1,155 @@
+"""What `bss.separate` does with awkward and with impossible input."""
+
+import numpy as np
+import pytest
+from conftest import RATE, sdrs
+from scipy.signal import resample_poly
+
+import bss
+
+each_method = pytest.mark.parametrize(("method", "floor"), [("fullrank", 10), ("sawada2007", 3)])
+
+
+def with_silence(signals, at):
+    return np.insert(signals, [at] * (3 * RATE), 0, axis=-1)
+
+
+def with_channel(images, index, gain):
+    return np.insert(images, index, gain * images[:, 1], axis=1)
+
+
+def telephone(images):
+    spectra = np.fft.rfft(images)
+    hertz = np.fft.rfftfreq(images.shape[-1], 1 / RATE)
+    return np.fft.irfft(spectra * ((hertz > 300) & (hertz < 3400)))
+
+
+AWKWARD = {
+    "silence at the start": lambda images: with_silence(images, 0),
+    "silence in the middle": lambda images: with_silence(images, 2 * RATE),
+    "a telephone band": telephone,
+    "a dead channel": lambda images: with_channel(images, 2, 0),
+    "a duplicated channel": lambda images: with_channel(images, 2, 1),
+    "a microphone of reversed polarity": lambda images: images * np.array([1, -1, 1])[:, None],
+}
+
+
+@each_method
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_recordings_separate(room, case, method, floor):
+    images = AWKWARD[case](room.images)
+    sources = bss.separate(images.sum(axis=0), RATE, 3, method=method).sources
+    assert sdrs(sources, images[:, 0]).mean() > floor
+
+
+@each_method
+def test_an_empty_upper_band(room, method, floor):
+    sources = bss.separate(resample_poly(room.mixture, 4, 1, axis=1), 4 * RATE, 3, method=method)
+    assert room.sdr(resample_poly(sources.sources, 1, 4, axis=1)) > floor
+
+
+@each_method
+@pytest.mark.parametrize("hiss", [0, 1e-5])
+def test_a_dead_first_channel_is_not_the_reference(room, method, floor, hiss):
+    dead = hiss * np.random.default_rng(0).standard_normal(4 * RATE)
+    sources = bss.separate(np.vstack([dead, room.mixture]), RATE, 3, method=method).sources
+    assert room.sdr(sources) > floor
+
+
+def test_a_duplicated_channel_of_three_leaves_stereo(room):
+    stereo, doubled = (bss.separate(room.mixture[c], RATE, 3) for c in ([0, 1], [0, 0, 1]))
+    assert sdrs(doubled.sources, stereo.sources).min() > 25
+
+
+@pytest.mark.parametrize("silence", [False, True])
+def test_an_offset_is_removed(room, silence):
+    images = with_silence(room.images, RATE) if silence else room.images
+    sources = bss.separate(images.sum(axis=0) + np.array([[0.3], [-2], [1]]), RATE, 3).sources
+    assert sdrs(sources, images[:, 0]).mean() > 10
+
+
+@each_method
+def test_clipping(room, method, floor):
+    level = np.quantile(np.abs(room.mixture), 0.995)
+    sources = bss.separate(room.mixture.clip(-level, level), RATE, 3, method=method).sources
+    assert room.sdr(sources) > floor - 2
+
+
+@pytest.mark.parametrize("real", [1, 2])
+def test_fewer_talkers_than_asked_for(room, real):
+    images = room.images[:real]
+    sources = bss.separate(images.sum(axis=0), RATE, 3).sources
+    assert sdrs(sources, images[:, 0]).min() > 6
+    assert sdrs(sources.sum(axis=0, keepdims=True), images.sum(axis=0)[:1]) > 15
+
+
+@each_method
+def test_the_level_and_type_do_not_matter(room, method, floor):
+    integers = np.round(room.mixture * 2**16).clip(-32768, 32767).astype(np.int16)
+    expected = bss.separate(integers, RATE, 3, method=method).sources
+    assert room.sdr(expected / 2**16) > floor
+    for level in 1e-6, 1e6:
+        sources = bss.separate(integers / 32768 * level, RATE, 3, method=method).sources
+        assert np.allclose(sources / level, expected / 32768, atol=1e-4)
+
+
+@pytest.mark.parametrize("method", ["fullrank", "sawada2007"])
+@pytest.mark.parametrize("seed", range(16))
+def test_odd_signals_give_finite_bounded_output(method, seed):
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(2, 17), rng.integers(RATE, 2 * RATE)
+    tones = np.sin(rng.random((shape[0], 1)) * 6 + np.arange(shape[1]) * np.pi / rng.integers(1, 9))
+    clicks = np.zeros(shape)
+    clicks[np.arange(shape[0]), rng.integers(20, size=shape[0]) + 1000] = 1
+    steps = np.cumsum(rng.standard_normal(shape), axis=1)
+    fading = rng.standard_normal(shape) * np.geomspace(1, 1e-30, shape[1])
+    mixture = [tones + 0.3 * clicks, clicks, steps, fading][seed % 4]
+    before = mixture.copy()
+    sources = bss.separate(mixture, RATE, int(rng.integers(2, 9)), method=method).sources
+    assert np.linalg.norm(sources, axis=1).max() < 2 * np.linalg.norm(mixture[0])
+    assert (mixture == before).all()
+
+
+NOISE = np.random.default_rng(0).standard_normal((3, RATE))
+IMPOSSIBLE = [
+    ("mono", NOISE[0], {}),
+    ("mono", NOISE[:1], {}),
+    ("mono", NOISE[:1].T, {}),
+    ("mono", NOISE * [[0], [1], [0]], {}),
+    ("identical", NOISE[[0, 0, 0]], {}),
+    ("identical", NOISE[0] * [[1], [-0.3]], {}),
+    ("silent", 0 * NOISE, {}),
+    ("silent", 0 * NOISE + 0.1, {}),
+    (r"NaN.*channel 0, sample 7\)", np.where(np.arange(RATE) == 7, np.nan, NOISE), {}),
+    ("infinite", NOISE * np.inf, {}),
+    ("too short", NOISE[:, :100], {}),
+    ("too short", NOISE[:, :0], {}),
+    ("transposed", NOISE.T, {}),
+    ("channels, samples", NOISE[None], {}),
+    ("real numbers", NOISE + 0j, {}),
+    ("real numbers", "talk.wav", {}),
+    ("17 channels", np.resize(NOISE, (17, RATE)), {}),
+    ("too long", np.broadcast_to(np.int8(1), (2, 10**8)), {}),
+    ("too long", np.broadcast_to(np.int8(1), (2, 10**12)), {}),
+    ("from 2 to 8", NOISE, {"n_sources": 1}),
+    ("from 2 to 8", NOISE, {"n_sources": 9}),
+    ("from 2 to 8", NOISE, {"n_sources": 2.5}),
+    ("sample rate", NOISE, {"sample_rate": 16}),
+    ("reference", NOISE, {"reference": 3}),
+    ("reference", NOISE * [[1], [1], [0]], {"reference": 2}),
+    ("seed", NOISE, {"seed": -1}),
+    ("microphones", NOISE, {"microphones": [[0, 0]]}),
+    ("unknown method", NOISE, {"method": "sawada"}),
+    ("options are: delays", NOISE, {"iteration": 3}),
+    ("span", NOISE, {"span": 0}),
+    ("iterations", NOISE, {"method": "sawada2007", "iterations": "many"}),
+    ("window", NOISE, {"method": "sawada2007", "window": 1024}),
+    ("unknown classifier", NOISE, {"method": "sawada2007", "classifier": "white"}),
+    ("true sources", NOISE, {"method": "sawada2007", "aligner": "optimal"}),
+]
+
+
+@pytest.mark.parametrize(("cause", "mixture", "changes"), IMPOSSIBLE)
+def test_what_cannot_work_is_named(cause, mixture, changes):
+    with pytest.raises(ValueError, match=cause):
+        bss.separate(mixture, **{"sample_rate": RATE, "n_sources": 2} | changes)
