@@ -41,9 +41,9 @@ baseline: null # of the paired differences; by default Posterior, or else the fi
 experiment:
   name: ???
   title: ???
-  compute: trial:compute
+  compute: trials.trial:compute
   example: null
-  present: comparison
+  present: presentation.comparison
   score: sir_improvement # the column that figures and paired differences show
 grid: {}
 cases: {}

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .settings import Settings
+from .support.settings import Settings
 
 Row = dict[str, Any]
 """Column -> a number or text. An array is kept beside the table, and `audio` as sound files."""

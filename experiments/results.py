@@ -10,9 +10,9 @@ import pandas as pd
 import yaml
 
 from .cell import FAILED, FORMAT_VERSION, OK
-from .files import load_arrays
-from .settings import Settings
-from .tables import read_csv
+from .support.files import load_arrays
+from .support.settings import Settings
+from .support.tables import read_csv
 
 TABLE, CONFIG, ARRAYS = "results.csv", "config.yaml", "arrays.npz"
 SCORES = {

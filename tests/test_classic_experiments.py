@@ -5,7 +5,7 @@ from importlib import resources
 import numpy as np
 import pytest
 import soundfile
-from bss.experiments import publish
+from bss.experiments.presentation import publish
 from bss.experiments.sweep.run import sweep
 
 

@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
-from bss.experiments import publish
+from bss.experiments.presentation import publish
 from bss.experiments.results import Results
 from bss.experiments.sweep.run import sweep
 from playwright.sync_api import sync_playwright

@@ -13,11 +13,13 @@ import pandas as pd
 import pytest
 import scipy.stats
 import soundfile
-from bss.experiments import claims, comparison, tables
-from bss.experiments.first_stage import mean_correlations
+from bss.experiments.presentation import comparison
+from bss.experiments.presentation.statistics import differences, intervals
 from bss.experiments.results import Results
-from bss.experiments.statistics import differences, intervals
+from bss.experiments.studies import paper_claims as claims
+from bss.experiments.support import tables
 from bss.experiments.sweep.run import sweep
+from bss.experiments.trials.first_stage import mean_correlations
 
 from bss.cli import main
 

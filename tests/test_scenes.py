@@ -5,9 +5,9 @@ import pyroomacoustics
 import pytest
 import sofar
 import soundfile
-from bss.experiments.memory import forget
 from bss.experiments.scenes import Recipe, combination_count
 from bss.experiments.scenes.room import reverberation_time
+from bss.experiments.support.memory import forget
 from bss.experiments.sweep import configs
 from bss.experiments.sweep.grid import Grid
 from bss.experiments.sweep.overrides import parse

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-from bss.experiments import publish
+from bss.experiments.presentation import publish
 from bss.experiments.results import Results
 from bss.experiments.scenes import Recipe
 from bss.experiments.sweep import configs, store

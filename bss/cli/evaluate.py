@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from ..experiments.memory import forget
 from ..experiments.scenes.audio import audio_files, header
+from ..experiments.support.memory import forget
 from ..metrics import bss_eval_images, si_sdr
 from ..metrics.common import MAX_CHANNELS, MAX_SOURCES
 

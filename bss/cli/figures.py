@@ -9,7 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..experiments.publish import publish, summary
+    from ..experiments.presentation.publish import publish, summary
     from ..experiments.results import Results
 
     results = Results(args.folder)

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..experiments.report import write_report
+    from ..experiments.presentation.report import write_report
     from ..experiments.results import Results
 
     path = args.output or args.folder / "report.html"

@@ -3,8 +3,8 @@
 experiment:
   name: duet
   title: DUET on artificial, anechoic and echoic mixtures
-  compute: duet:compute
-  present: duet
+  compute: studies.duet:compute
+  present: studies.duet
 method: duet
 listen: 0
 sample_rate: 16000

@@ -3,8 +3,8 @@
 experiment:
   name: paper
   title: Permutation alignment for four talkers and three microphones
-  example: example:compute
-  present: paper
+  example: studies.paper_example:compute
+  present: studies.paper
 grid:
   room.rt60: [0.13, 0.2, 0.27, 0.32, 0.38, 0.45]
   room.distance: [0.6, 1.2]

@@ -3,8 +3,8 @@
 experiment:
   name: regimes
   title: Which method suits which problem
-  example: regimes:beam_patterns
-  present: regimes
+  example: studies.regimes:beam_patterns
+  present: studies.regimes
   score: image_sdr
 combinations: 4
 array:

@@ -5,8 +5,8 @@ defaults:
 experiment:
   name: wdo
   title: W-disjoint orthogonality of speech
-  compute: wdo:compute
-  present: wdo
+  compute: studies.wdo:compute
+  present: studies.wdo
 method: null
 listen: 0
 sample_rate: 16000

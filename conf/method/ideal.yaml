@@ -1,2 +1,2 @@
 # The ideal binary mask, which knows the sources.
-_target_: bss.experiments.oracle:ideal_mask
+_target_: bss.experiments.trials.oracle:ideal_mask

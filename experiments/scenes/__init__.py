@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy.fft
 
-from ..settings import Settings, choice, integer, number
+from ..support.settings import Settings, choice, integer, number
 from . import corpus
 from .artificial import Anechoic, Instantaneous
 from .measured import Measured, Sofa, room_path

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..settings import Settings, numbers
+from ..support.settings import Settings, numbers
 from .geometry import microphone_count, microphone_offsets, ring, talker_angles
 from .room import Room
 

@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from ..memory import remembered
+from ..support.memory import remembered
 
 SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".aifc", ".au", ".sph"}
 

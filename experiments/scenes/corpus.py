@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..memory import remembered, remembered_briefly
-from ..settings import Settings, integer, number
+from ..support.memory import remembered, remembered_briefly
+from ..support.settings import Settings, integer, number
 from .audio import audio_files, header, read
 
 MAX_COMBINATIONS = 10_000

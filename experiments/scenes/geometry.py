@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..settings import Settings, choice, integer, number, numbers
+from ..support.settings import Settings, choice, integer, number, numbers
 
 PAPER_ANGLES = [70.0, 150.0, 245.0, 315.0]
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..memory import remembered
-from ..settings import Settings, lookup, numbers
+from ..support.memory import remembered
+from ..support.settings import Settings, lookup, numbers
 from .audio import audio_files, header, read, resample
 from .room import Room, reverberation_time
 

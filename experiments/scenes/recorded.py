@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..memory import remembered
-from ..settings import Settings, number
+from ..support.memory import remembered
+from ..support.settings import Settings, number
 from .audio import audio_files, header, read
 from .measured import pick_channels, room_path
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..settings import Settings
+from ..support.settings import Settings
 
 
 class Room(ABC):

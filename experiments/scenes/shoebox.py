@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from ..files import load_arrays, save_arrays
-from ..settings import Settings, digest, number, numbers
-from ..versions import code_digest
+from ..support.files import load_arrays, save_arrays
+from ..support.settings import Settings, digest, number, numbers
+from ..support.versions import code_digest
 from .geometry import microphone_offsets, ring, talker_angles
 from .room import Room, reverberation_time
 

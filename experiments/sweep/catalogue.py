@@ -5,7 +5,7 @@ import textwrap
 from importlib import resources
 from pathlib import Path
 
-from .. import plugins
+from ..trials import plugins
 from . import configs
 from .grid import SUPPLIED
 

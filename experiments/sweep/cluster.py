@@ -13,8 +13,8 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 
 from ..cell import FAILED, Outcome
-from ..files import write_bytes
-from ..settings import digest
+from ..support.files import write_bytes
+from ..support.settings import digest
 from . import configs
 from .job import Finished, Job, run_job
 from .store import Store

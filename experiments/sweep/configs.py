@@ -13,8 +13,8 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from ..memory import remembered
-from ..settings import Settings
+from ..support.memory import remembered
+from ..support.settings import Settings
 
 
 @contextmanager

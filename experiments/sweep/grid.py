@@ -8,9 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from .. import plugins
 from ..results import SCORES
-from ..settings import Settings, choice, leaves, replaced, without
+from ..support.settings import Settings, choice, leaves, replaced, without
+from ..trials import plugins
 from . import configs
 
 RUN_KEYS = ("output", "overwrite", "workers", "listen", "baseline")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import plugins
 from ..cell import FAILED, NOT_APPLICABLE, OK, Cell, NotApplicable, Outcome
-from ..listening import encode
 from ..scenes import Recipe, Scene
+from ..trials import plugins
+from ..trials.listening import encode
 
 Job = list[Cell]
 Finished = Generator[tuple[Cell, Outcome], None, None]

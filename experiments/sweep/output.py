@@ -10,9 +10,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..cell import OK
-from ..files import write_text
 from ..results import CONFIG, TABLE, Results
-from ..settings import digest
+from ..support.files import write_text
+from ..support.settings import digest
 from .grid import Grid
 from .plan import Plan
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import plugins
 from ..cell import Cell, Row
-from ..memory import remembered
 from ..scenes import Recipe, combination_count
-from ..settings import Settings, digest, integer, leaves, without
-from ..versions import code_digest, file_digest
+from ..support.memory import remembered
+from ..support.settings import Settings, digest, integer, leaves, without
+from ..support.versions import code_digest, file_digest
+from ..trials import plugins
 from .grid import MAX_CELLS, Grid, Point, is_system_key
 
 SCENE_KEYS = (
@@ -29,6 +29,7 @@ SCENE_KEYS = (
     "reference",
 )
 METRICS = ("sir_improvement", "bss_eval", "si_sdr")
+ORIGINALS = "trials.listening:originals"
 SHORT_NAMES = {"room.rt60": "rt60", "room.distance": "distance"}
 
 
@@ -74,7 +75,7 @@ def plan(grid: Grid) -> Plan:
         first = scenes[scene][0]
         labels = {k: v for k, v in first.labels.items() if not is_system_key(k) and k != "system"}
         silent = first.settings | {"method": None, "aligner": None}
-        originals.append(replace(_cell(silent, 0, "listening:originals", labels), listen=True))
+        originals.append(replace(_cell(silent, 0, ORIGINALS, labels), listen=True))
     conditions = [key for key in keys if not is_system_key(key) and key != "seed"]
     return Plan(
         cells=[cell for cells in scenes.values() for cell in cells],

@@ -8,11 +8,11 @@ import pandas as pd
 import yaml
 
 from ..cell import FORMAT_VERSION, Cell, Outcome
-from ..files import save_arrays, write_bytes, write_text
 from ..results import ARRAYS, CONFIG, TABLE
-from ..settings import Settings, without
-from ..tables import as_csv
-from ..versions import versions
+from ..support.files import save_arrays, write_bytes, write_text
+from ..support.settings import Settings, without
+from ..support.tables import as_csv
+from ..support.versions import versions
 from .grid import Grid
 from .plan import Plan
 

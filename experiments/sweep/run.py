@@ -8,10 +8,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..cell import FAILED, NOT_APPLICABLE, Cell, Outcome
-from ..memory import forget
-from ..publish import publish, summary
+from ..presentation.publish import publish, summary
 from ..results import Results, agreement
-from ..settings import integer
+from ..support.memory import forget
+from ..support.settings import integer
 from . import cluster, configs, output
 from .grid import Grid
 from .job import Finished, Job

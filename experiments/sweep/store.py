@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..cell import FAILED, Cell, Outcome
-from ..files import load_arrays, save_arrays
+from ..support.files import load_arrays, save_arrays
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from ...compiled.threads import thread_count, thread_limit
 from ..cell import FAILED, Cell, Outcome
-from ..processes import follow_parent
+from ..support.processes import follow_parent
 from .job import Finished, Job, run_job
 from .store import Store
 

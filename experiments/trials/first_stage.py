@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..align import Bins, find_permutations, optimal, permute
-from ..align.diagnostics import class_energies, permutation_errors
-from ..masks import apply_masks, binary_masks
-from ..stft import Stft
-from ..task import Separation
-from .cell import Row
-from .files import load_arrays, save_arrays
-from .scenes import Scene
+from ...align import Bins, find_permutations, optimal, permute
+from ...align.diagnostics import class_energies, permutation_errors
+from ...masks import apply_masks, binary_masks
+from ...stft import Stft
+from ...task import Separation
+from ..cell import Row
+from ..scenes import Scene
+from ..support.files import load_arrays, save_arrays
 
 TWO_STAGE = ("sawada2007", "fdica")  # they call their aligner once, on bins that it cannot affect
 MAX_KEPT, MAX_BYTES = 256, 4_000_000  # first stages on disk, and the size of each

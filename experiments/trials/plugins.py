@@ -13,10 +13,10 @@ from importlib import import_module, metadata, util
 from pathlib import Path
 from typing import Any
 
-from ..align import ALIGNERS, find_aligner
-from ..separation import METHODS, find_method
-from .memory import remembered
-from .settings import digest
+from ...align import ALIGNERS, find_aligner
+from ...separation import METHODS, find_method
+from ..support.memory import remembered
+from ..support.settings import digest
 
 BUILT_IN: dict[str, tuple[Collection[str], Callable[[str], Any]]] = {
     "aligner": (ALIGNERS, find_aligner),
@@ -96,7 +96,7 @@ def load(kind: str, target: str) -> Plugin:
 
 def describe(error: BaseException) -> str:
     """An error in one line, with the last place in a user's code that it passed."""
-    ours = Path(inspect.getfile(find_method)).parent, Path(__file__).parent
+    ours = Path(inspect.getfile(find_method)).parent, Path(__file__).parents[1]
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         path = Path(frame.filename)
         if path.is_file() and not _is_installed(path) and not any(map(path.is_relative_to, ours)):

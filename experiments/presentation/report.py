@@ -15,12 +15,12 @@ import yaml
 from matplotlib.image import imsave
 from pandas.api.types import is_numeric_dtype
 
-from ..metrics import si_sdr
-from ..stft import Stft
+from ...metrics import si_sdr
+from ...stft import Stft
+from ..results import SCORES, Audio, Results
+from ..support.files import write_text
+from ..support.tables import formatted
 from . import publish
-from .files import write_text
-from .results import SCORES, Audio, Results
-from .tables import formatted
 
 GENERATOR = '<meta name="generator" content="bss report">'
 MAX_FAILURES = 50

@@ -4,13 +4,13 @@ from itertools import combinations
 
 import numpy as np
 
-from ..align import find_permutations, permute, posterior
-from ..align.diagnostics import permutation_errors
-from ..masks import binary_masks
-from .cell import Cell, Row
-from .first_stage import standardised
-from .scenes import Scene
-from .trial import first_stage
+from ...align import find_permutations, permute, posterior
+from ...align.diagnostics import permutation_errors
+from ...masks import binary_masks
+from ..cell import Cell, Row
+from ..scenes import Scene
+from ..trials.first_stage import standardised
+from ..trials.trial import first_stage
 
 RANGE = 70  # dB that a spectrogram shows
 CANDIDATES = np.arange(500, 2001, 50)  # hertz; the two bins of Figures 3 and 4 are among these

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from pandas.api.types import is_numeric_dtype
 
+from ..cell import NOT_APPLICABLE
+from ..results import SCORES, Results
 from . import plotting
-from .cell import NOT_APPLICABLE
 from .exhibits import Plot, Table
-from .results import SCORES, Results
 from .statistics import differences, intervals
 
 MAX_PANELS = 12

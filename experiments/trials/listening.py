@@ -5,8 +5,8 @@ import io
 import numpy as np
 import soundfile
 
-from .cell import Cell, Row
-from .scenes import Scene
+from ..cell import Cell, Row
+from ..scenes import Scene
 
 HEADROOM = 0.7  # an output may peak above the mixture
 BLOCK = 1 << 15  # libsndfile's Vorbis encoder overflows the stack on long writes

@@ -7,13 +7,13 @@ from matplotlib.colors import Normalize, TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ..methods.beamforming import LOADING, delay_and_sum_weights, mvdr_weights, steering_vectors
-from ..stft import Stft
-from . import comparison, plotting
-from .cell import FAILED, Cell, NotApplicable, Row
-from .exhibits import Plot, Table
-from .results import SCORES, Results
-from .scenes import Scene
+from ...methods.beamforming import LOADING, delay_and_sum_weights, mvdr_weights, steering_vectors
+from ...stft import Stft
+from ..cell import FAILED, Cell, NotApplicable, Row
+from ..presentation import comparison, plotting
+from ..presentation.exhibits import Plot, Table
+from ..results import SCORES, Results
+from ..scenes import Scene
 
 BEAMFORMERS = {"delay_and_sum": "Delay-and-sum", "mvdr": "MVDR"}
 FLOOR = -30  # dB

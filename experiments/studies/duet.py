@@ -9,15 +9,16 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from scipy.optimize import linear_sum_assignment
 
-from ..methods.beamforming import arrival_delays
-from ..methods.duet import DuetSeparation, symmetric
-from ..metrics import Disjointness, disjointness, ideal_binary_masks
-from ..separation import separate
-from . import plotting, trial
-from .cell import Cell, NotApplicable, Row
-from .exhibits import Plot, Table, Verdict
-from .results import Results
-from .scenes import Scene
+from ...methods.beamforming import arrival_delays
+from ...methods.duet import DuetSeparation, symmetric
+from ...metrics import Disjointness, disjointness, ideal_binary_masks
+from ...separation import separate
+from ..cell import Cell, NotApplicable, Row
+from ..presentation import plotting
+from ..presentation.exhibits import Plot, Table, Verdict
+from ..results import Results
+from ..scenes import Scene
+from ..trials import trial
 
 ATTENUATION_TOLERANCE, DELAY_TOLERANCE = 0.1, 0.2  # the latter in samples
 SCORES = {

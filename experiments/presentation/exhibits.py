@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from .results import Results
+from ..results import Results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

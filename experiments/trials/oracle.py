@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..masks import binary_masks, separate_by_masks
-from ..stft import Stft
-from ..task import Separation, Task
+from ...masks import binary_masks, separate_by_masks
+from ...stft import Stft
+from ...task import Separation, Task
 
 
 def ideal_mask(

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from .. import metrics
-from ..separation import separate
-from ..task import Separation
+from ... import metrics
+from ...separation import separate
+from ...task import Separation
+from ..cell import Cell, NotApplicable, Row
+from ..scenes import Scene
+from ..support.settings import Settings, digest
 from . import plugins
-from .cell import Cell, NotApplicable, Row
 from .first_stage import TWO_STAGE, FirstStage
-from .scenes import Scene
-from .settings import Settings, digest
 
 DETERMINED = ("ica", "fdica", "auxiva", "ilrma")
 

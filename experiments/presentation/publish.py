@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..compiled.threads import thread_count
-from .cell import NOT_APPLICABLE
+from ...compiled.threads import thread_count
+from ..cell import NOT_APPLICABLE
+from ..results import Results
+from ..support.files import load_arrays, save_arrays, write_bytes, write_text
+from ..support.processes import follow_parent
+from ..support.settings import digest
+from ..support.tables import as_csv, as_latex, as_markdown, as_text, markdown_text
+from ..support.versions import code_digest
 from .exhibits import Plot, Table, Verdict
-from .files import load_arrays, save_arrays, write_bytes, write_text
-from .processes import follow_parent
-from .results import Results
-from .settings import digest
-from .tables import as_csv, as_latex, as_markdown, as_text, markdown_text
-from .versions import code_digest
 
 INDEX = "index.md"
 
@@ -79,7 +79,7 @@ def summary(results: Results) -> str:
 def _exhibits(results: Results, kind: str) -> list[Any]:
     name = results.config["experiment"]["present"]
     try:
-        module = import_module(f".{name}", __package__)
+        module = import_module(f"..{name}", __package__)
     except ModuleNotFoundError:
         raise ValueError(f"this bss has no experiment module {name!r}") from None
     if results.ok.empty or not hasattr(module, kind):

@@ -7,15 +7,15 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..metrics import disjointness, ideal_binary_masks
-from ..stft import Stft
-from . import plotting
-from .cell import Cell, Row
-from .exhibits import Plot, Table, Verdict
-from .results import Results
-from .scenes import Scene
-from .settings import Settings, number
-from .statistics import intervals
+from ...metrics import disjointness, ideal_binary_masks
+from ...stft import Stft
+from ..cell import Cell, Row
+from ..presentation import plotting
+from ..presentation.exhibits import Plot, Table, Verdict
+from ..presentation.statistics import intervals
+from ..results import Results
+from ..scenes import Scene
+from ..support.settings import Settings, number
 
 PUBLISHED = {2: 0.94, 3: 0.88, 4: 0.83, 5: 0.80, 6: 0.76, 7: 0.73, 8: 0.70}
 """By number of talkers, at 0 dB and 64 ms. Read off Figure 8.4 of S. Rickard, "The DUET blind

@@ -10,13 +10,13 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
-from . import comparison
-from .claims import verdicts
-from .comparison import tables
-from .exhibits import Plot
-from .plotting import PAGE
-from .results import Results
-from .scenes.geometry import microphone_offsets, ring, talker_angles
+from ..presentation import comparison
+from ..presentation.comparison import tables
+from ..presentation.exhibits import Plot
+from ..presentation.plotting import PAGE
+from ..results import Results
+from ..scenes.geometry import microphone_offsets, ring, talker_angles
+from .paper_claims import verdicts
 
 __all__ = ["plots", "tables", "verdicts"]
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from .exhibits import Verdict
-from .results import Results
+from ..presentation.exhibits import Verdict
+from ..results import Results
 
 MODERATE = 0.5  # TDOA does "moderately well" with this share of Optimal's improvement in dB
 NEAR, DRY = 0.6, 0.13  # the paper's "short distance" and "low reverberant", in metres and seconds

@@ -1,0 +1,1 @@
+"""From saved results to figures, tables, verdicts and the report."""

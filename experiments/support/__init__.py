@@ -1,0 +1,1 @@
+"""What every stage uses: settings, files, table formats, fingerprints and processes."""
