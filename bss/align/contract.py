@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ..acoustics import SPEED_OF_SOUND
 from .diagnostics import class_energies, permutation_errors
 from .interface import Aligner, Bins, find_permutations
-from .tdoa import SPEED_OF_SOUND
 
 MAX_ERROR_RATE = 0.1
 

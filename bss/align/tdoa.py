@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.fft
 
+from ..acoustics import SPEED_OF_SOUND
 from .assignment import assign
 from .diagnostics import class_energies
 from .interface import Bins, permute
 
-SPEED_OF_SOUND = 343.0
 MAX_APERTURE = 5.0  # metres, assumed when the positions are unknown
 OVERSAMPLING = 4
 STARTS = 3

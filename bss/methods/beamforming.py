@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..acoustics import arrival_delays
 from ..stft import Stft
 from ..task import Separation, Task
 from .channels import matched_channels
 from .linear import covariances, separate_by_filters
 from .options import check_number, checked_stft
 
-SPEED_OF_SOUND = 343.0
 LOADING = 0.03
 
 
@@ -47,15 +47,6 @@ def mvdr(
     channels = matched_channels(task, "mvdr")
     weights = mvdr_weights(steering[:, channels], stft.forward(task.mixture[channels]), loading)
     return separate_by_filters(task, stft, channels, weights, steering)
-
-
-def arrival_delays(
-    microphones: np.ndarray, directions: np.ndarray, reference: int = 0
-) -> np.ndarray:
-    """(channels, directions): how much later than the reference a plane wave reaches each one."""
-    azimuths = np.radians(directions)
-    towards = np.stack([np.cos(azimuths), np.sin(azimuths)])
-    return (microphones[reference] - microphones)[:, :2] @ towards / SPEED_OF_SOUND
 
 
 def steering_vectors(

@@ -2,22 +2,16 @@
 
 import numpy as np
 
-from ..checks import survey
 from ..task import Task
 
 FAINT = 1e-4
 """A channel with less than this share of the loudest one's power may be a dead input's hiss."""
 
 
-def distinct_channels(task: Task) -> list[int]:
-    """The channels that are neither silent nor a copy of an earlier one."""
-    return survey(task.mixture, task.reference).distinct
-
-
 def matched_channels(task: Task, method: str) -> list[int]:
     """The distinct channels that are not faint, for methods that rely on the microphones' gains."""
     powers = np.var(task.mixture, axis=1)
-    channels = [j for j in distinct_channels(task) if powers[j] > FAINT * powers.max()]
+    channels = [j for j in task.distinct if powers[j] > FAINT * powers.max()]
     if len(channels) < 2:
         raise ValueError(
             f"{method} needs two channels within 40 dB of the loudest: match their gains, or use"
@@ -28,7 +22,7 @@ def matched_channels(task: Task, method: str) -> list[int]:
 
 def determined_channels(task: Task, method: str) -> list[int]:
     """The distinct channels, which must be no fewer than the sources."""
-    channels = distinct_channels(task)
+    channels = list(task.distinct)
     if len(channels) < task.n_sources:
         spare = len(task.mixture) - len(channels)
         aside = f" (and {spare} silent or duplicated)" if spare else ""

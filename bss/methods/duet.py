@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter, maximum_filter
 
+from ..acoustics import SPEED_OF_SOUND
 from ..compiled.jit import kernel
 from ..masks import binary_masks, separate_by_masks
 from ..task import Separation, Task
-from .beamforming import SPEED_OF_SOUND
 from .channels import matched_channels
 from .options import check_number, checked_stft
 

@@ -18,7 +18,7 @@ import numpy as np
 import pyroomacoustics
 
 from ..task import Separation, Task
-from .channels import determined_channels, distinct_channels
+from .channels import determined_channels
 from .linear import DITHER, dithered, regress, separate_by_filters, transform, whitening
 from .options import check_count, checked_stft
 
@@ -62,7 +62,7 @@ def fastmnmf2(
     stft = checked_stft(
         task, window, hop, copies=n_channels * (n_channels + 3 * task.n_sources + 4)
     )
-    channels = distinct_channels(task)
+    channels = list(task.distinct)
     everything = stft.forward(dithered(task.mixture, task.seed))
     spectrogram = everything[channels]
     diagonaliser = np.tile(np.eye(len(channels), dtype=complex), (spectrogram.shape[1], 1, 1))

@@ -1,6 +1,7 @@
 """What figures share: sizes, names, and a look for each system."""
 
 import math
+import re
 from itertools import count
 from typing import Any
 
@@ -8,14 +9,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-COLUMN, PAGE = 3.4, 7.0  # inches
+from ...align import ALIGNERS
+
+PAGE = 7.0  # inches
 MARKERS = "os^Dv<>Ph*"
-PAPER_ALIGNERS = {
-    "posterior": "Posterior",
-    "envelope": "Envelope",
-    "tdoa": "TDOA",
-    "optimal": "Optimal",
-}
+PAPER_ALIGNERS = ("posterior", "envelope", "tdoa")
+ALIGNER_TITLES = {name: name.capitalize() for name in ALIGNERS} | {"tdoa": "TDOA"}
 ORACLES = ("optimal", "ideal")
 AXES = {
     "rt60": "Reverberation time (ms)",
@@ -50,8 +49,8 @@ def plain(text: object) -> str:
 
 def title(system: str) -> str:
     """A system's name in a legend."""
-    first, space, rest = system.partition(" ")
-    return plain(PAPER_ALIGNERS.get(first, first) + space + rest)
+    parts = re.split(r"( \+ | \()", system)  # method + aligner (parameters)
+    return plain("".join(ALIGNER_TITLES.get(part, part) for part in parts))
 
 
 def shown(value: Any) -> str:
@@ -72,9 +71,7 @@ def condition_title(values: dict[str, Any]) -> str:
 
 def styles(systems: list[str]) -> dict[str, dict[str, Any]]:
     """Line properties by system. The paper's aligners look the same in every figure."""
-    fixed = {
-        name: n for n, name in enumerate(PAPER_ALIGNERS) if name in systems and name not in ORACLES
-    }
+    fixed = {name: n for n, name in enumerate(PAPER_ALIGNERS) if name in systems}
     free = (n for n in count() if n not in fixed.values())
     looks = {}
     for system in systems:

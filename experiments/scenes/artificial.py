@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ...acoustics import SPEED_OF_SOUND
 from ..support.settings import Settings, numbers
 from .geometry import microphone_count, microphone_offsets, ring, talker_angles
 from .room import Room
 
-SPEED_OF_SOUND = 343.0
 HALF_SINC = 256  # taps on each side of a fractional delay
 MAX_DELAY = 10_000  # samples
 

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
+from ...acoustics import SPEED_OF_SOUND
 from ..support.files import load_arrays, save_arrays
 from ..support.settings import Settings, digest, number, numbers
 from ..support.versions import code_digest
 from .geometry import microphone_offsets, ring, talker_angles
 from .room import Room, reverberation_time
 
-SABINE = 24 * math.log(10) / 343  # seconds per metre
+SABINE = 24 * math.log(10) / SPEED_OF_SOUND  # seconds per metre
 AIM, TOLERANCE = 0.015, 0.03  # of T30: where calibration stops, and what it must reach
 MAX_ORDER = 160  # over five million images of each talker, and about 0.5 GB
 CLEARANCE = 0.01  # metres between a talker and a microphone

@@ -9,7 +9,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from scipy.optimize import linear_sum_assignment
 
-from ...methods.beamforming import arrival_delays
+from ...acoustics import arrival_delays
 from ...methods.duet import DuetSeparation, symmetric
 from ...metrics import Disjointness, disjointness, ideal_binary_masks
 from ...separation import separate
