@@ -156,7 +156,6 @@ def _fit(
     for iteration in range(iterations + 1):
         model.likelihoods[0] = model.likelihoods[1]
         model.likelihoods[1] = expectation(model, dimensions)
-        gather_scatters(model)
         if iteration < iterations:
             maximisation(model, dimensions, pseudo_counts)
     if whitened:
@@ -203,8 +202,9 @@ def set_densities(model: _Model, dimensions: float) -> None:
 
 @inline
 def expectation(model: _Model, dimensions: float) -> Lanes:
-    """Equations (8) and (9). Returns the log-likelihood."""
+    """Equations (8) and (9). Returns the log-likelihood, and leaves R ready for the M-step."""
     set_densities(model, dimensions)
+    clear_scatters(model)
     n_sources, n_channels = model.centroids.shape
     likelihood = 0.0
     for t in range(len(model.products)):
@@ -222,17 +222,21 @@ def expectation(model: _Model, dimensions: float) -> Lanes:
         for i in range(n_sources):
             posterior[i] *= scale
         likelihood += sounding * (best + log(total))
+        add_to_scatters(model, t)
     return likelihood
 
 
 @inline
-def gather_scatters(model: _Model) -> None:
-    """R = sum over t of P(C_i | x) x x^H."""
+def clear_scatters(model: _Model) -> None:
     for i in range(len(model.scatters)):
         fill(model.scatters[i], 0.0)
-    for t in range(len(model.products)):
-        for i in range(len(model.scatters)):
-            add_scaled(model.scatters[i], model.posteriors[t, i], model.products[t])
+
+
+@inline
+def add_to_scatters(model: _Model, t: int) -> None:
+    """One term of R = sum over t of P(C_i | x) x x^H."""
+    for i in range(len(model.scatters)):
+        add_scaled(model.scatters[i], model.posteriors[t, i], model.products[t])
 
 
 @inline
@@ -272,8 +276,9 @@ def principal_eigenvector(model: _Model, i: int) -> Lanes:
 @inline
 def unwhiten_centroids(x: Lanes, model: _Model) -> None:
     """Replace the centroids with those that the same posteriors give on the unwhitened x."""
+    clear_scatters(model)
     for t in range(len(x)):
         outer(x[t], model.products[t])
-    gather_scatters(model)
+        add_to_scatters(model, t)
     for i in range(len(model.centroids)):
         principal_eigenvector(model, i)

@@ -6,9 +6,10 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .compiled.threads import thread_count
+from .compiled.threads import map_threads
 
 WINDOWS = {"hann": np.hanning, "hamming": np.hamming}
+BATCH_SAMPLES = 1 << 18  # frames are transformed in batches that stay in the cache
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,20 @@ class Stft:
         signals = np.asarray(signals)
         real = np.float32 if signals.dtype == np.float32 else np.float64
         *leading, n_samples = signals.shape
-        lead_in = self.length - self.hop
-        padded = np.zeros((*leading, self.n_frames(n_samples) * self.hop + lead_in), real)
-        padded[..., lead_in : lead_in + n_samples] = signals
-        frames = sliding_window_view(padded, self.length, axis=-1)[..., :: self.hop, :]
-        tapered = frames * self._taper().astype(real)
-        return scipy.fft.rfft(tapered.swapaxes(-1, -2), axis=-2, workers=thread_count())
+        n_frames, lead_in = self.n_frames(n_samples), self.length - self.hop
+        shape = (*leading, self.length // 2 + 1, n_frames)
+        spectrogram = np.empty(shape, np.result_type(real, np.complex64))
+        taper = self._taper().astype(real)
+
+        def transform(row: tuple[int, ...]) -> None:
+            padded = np.zeros(n_frames * self.hop + lead_in, real)
+            padded[lead_in : lead_in + n_samples] = signals[row]
+            frames = sliding_window_view(padded, self.length)[:: self.hop]
+            for batch in self._batches(n_frames):
+                spectrogram[row][:, batch] = scipy.fft.rfft(frames[batch] * taper).T
+
+        map_threads(transform, np.ndindex(*leading))
+        return spectrogram
 
     def inverse(self, spectrogram: np.ndarray, n_samples: int) -> np.ndarray:
         """(..., bins, frames) to (..., samples): the least-squares inverse of `forward`."""
@@ -75,16 +84,25 @@ class Stft:
             raise ValueError(
                 f"{n_samples} samples need (bins, frames) = {expected}, not {spectrogram.shape}"
             )
-        frames = scipy.fft.irfft(spectrogram.swapaxes(-1, -2), self.length, workers=thread_count())
-        frames *= self._dual_taper().astype(frames.dtype)
-        *leading, n_frames, _ = frames.shape
-        starts = range(0, self.length, self.hop)
-        hops = np.zeros((*leading, n_frames + len(starts), self.hop), frames.dtype)
-        for shift, start in enumerate(starts):
-            part = frames[..., start : start + self.hop]
-            hops[..., shift : shift + n_frames, : part.shape[-1]] += part
-        lead_in = self.length - self.hop
+        *leading, _, n_frames = spectrogram.shape
+        real = np.float32 if spectrogram.dtype == np.complex64 else np.float64
+        starts, lead_in = range(0, self.length, self.hop), self.length - self.hop
+        hops = np.zeros((*leading, n_frames + len(starts), self.hop), real)
+        taper = self._dual_taper().astype(real)
+
+        def overlap_add(row: tuple[int, ...]) -> None:
+            for batch in self._batches(n_frames):
+                frames = scipy.fft.irfft(spectrogram[row][:, batch].T, self.length) * taper
+                for first, start in enumerate(starts, batch.start):
+                    part = frames[:, start : start + self.hop]
+                    hops[row][first : first + len(part), : part.shape[1]] += part
+
+        map_threads(overlap_add, np.ndindex(*leading))
         return hops.reshape(*leading, -1)[..., lead_in : lead_in + n_samples]
+
+    def _batches(self, n_frames: int) -> list[slice]:
+        size = max(64, BATCH_SAMPLES // self.length)
+        return [slice(first, first + size) for first in range(0, n_frames, size)]
 
     def _taper(self) -> np.ndarray:
         return WINDOWS[self.window](self.length + 1)[:-1]  # periodic

@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 
 BLOCK = 1 << 16
+UNKNOWN_LENGTH = 2**63 - 1  # as in a FLAC file written to a pipe, which soundfile cannot read
 LENGTH_TOLERANCE = 0.25  # seconds by which the microphones' files may differ
 
 
@@ -53,6 +54,8 @@ def inspect(paths: Sequence[Path]) -> Recording:
                 f"{path} has {header.channels} channels: give one multichannel file, or one mono"
                 " file per microphone"
             )
+        if header.frames == UNKNOWN_LENGTH:
+            raise ValueError(f"{path} does not state its length; convert it to WAV")
         if header.samplerate != first.samplerate:
             raise ValueError(
                 f"the sample rates differ: {paths[0]} has {first.samplerate} Hz and {path} has"

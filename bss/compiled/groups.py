@@ -60,7 +60,7 @@ def groups(n_bins: int) -> list[slice]:
 
 def to_lanes(array: np.ndarray, axis: int = -2) -> LaneArray:
     """Turn the bins on `axis`, at most `WIDTH` of them, into lanes. Spare lanes hold zeros."""
-    array = np.moveaxis(array, axis, -1)
+    array = _bins_last(array, axis)
     *shape, n_bins = array.shape
     lanes = complex_lanes(*shape) if np.iscomplexobj(array) else real_lanes(*shape)
     for part in lanes.dtype.names or ():
@@ -70,6 +70,13 @@ def to_lanes(array: np.ndarray, axis: int = -2) -> LaneArray:
 
 def from_lanes(lanes: LaneArray, out: np.ndarray, axis: int = -2) -> None:
     """The reverse of `to_lanes`: fill `out`, whose bins are on `axis`."""
-    out = np.moveaxis(out, axis, -1)
+    out = _bins_last(out, axis)
     for part in lanes.dtype.names or ():
         getattr(out, part)[...] = lanes[part][..., : out.shape[-1]]
+
+
+def _bins_last(array: np.ndarray, axis: int) -> np.ndarray:
+    """`np.moveaxis`, without the checks that cost more than a small group's copying."""
+    axes = list(range(array.ndim))
+    axes.append(axes.pop(axis))
+    return array.transpose(axes)
