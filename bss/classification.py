@@ -1,7 +1,8 @@
 """Stage one: bin-wise classification (section 3 of Sawada, Araki and Makino 2007).
 
 The kernels below are written for one bin. They hold x x^H as a packed matrix, so that the distance
-in (7) and the matrix R of the M-step are real dot products and sums.
+in (7) and the matrix R of the M-step are real dot products and sums. Those take four frames at a
+time, which keeps the arithmetic units busy.
 """
 
 import math
@@ -12,7 +13,17 @@ import numpy as np
 
 from .compiled.cholesky import factorise, forward_substitute
 from .compiled.groups import complex_lanes, from_lanes, groups, real_lanes, to_lanes
-from .compiled.hermitian import TINY, add_scaled, dot, fill, normalise, outer, trace, unpack
+from .compiled.hermitian import (
+    TINY,
+    add_scaled,
+    dot,
+    fill,
+    four_dots,
+    normalise,
+    outer,
+    trace,
+    unpack,
+)
 from .compiled.jit import inline, kernel
 from .compiled.lanes import Lanes, abs2, any_exceeds, exp, log, maximum
 from .compiled.threads import map_threads
@@ -75,7 +86,7 @@ def classify(
         x = to_lanes(observations.transpose(2, 0, 1), axis=-1)
         model = _start(_draw_samples(observations, draws[:, bins]), n_frames)
         _fit(x, model, whitened, iterations, dimensions, pseudo_counts)
-        from_lanes(model.posteriors, posteriors[:, bins].transpose(2, 0, 1), axis=-1)
+        from_lanes(model.posteriors[:n_frames], posteriors[:, bins].transpose(2, 0, 1), axis=-1)
         from_lanes(model.centroids, centroids[..., bins], axis=-1)
         from_lanes(model.variances, variances[:, bins], axis=-1)
         from_lanes(model.weights, weights[:, bins], axis=-1)
@@ -125,6 +136,7 @@ class _Model(NamedTuple):
 
 def _start(samples: np.ndarray, n_frames: int) -> _Model:
     n_sources, n_channels, _ = samples.shape
+    n_frames += -n_frames % 4  # filled up with silence, which is no evidence
     model = _Model(
         centroids=to_lanes(samples, axis=-1),
         variances=real_lanes(n_sources),
@@ -207,23 +219,35 @@ def expectation(model: _Model, dimensions: float) -> Lanes:
     clear_scatters(model)
     n_sources, n_channels = model.centroids.shape
     likelihood = 0.0
-    for t in range(len(model.products)):
-        product, posterior = model.products[t], model.posteriors[t]
-        sounding = trace(product, n_channels)  # 1, or 0 in digital silence
-        best = -math.inf
+    for first in range(0, len(model.products), 4):
         for i in range(n_sources):
-            posterior[i] = sounding * model.offsets[i] + dot(model.forms[i], product)
-            best = maximum(posterior[i], best)
-        total = 0.0
-        for i in range(n_sources):
-            posterior[i] = exp(posterior[i] - best)
-            total += posterior[i]
-        scale = 1.0 / total
-        for i in range(n_sources):
-            posterior[i] *= scale
-        likelihood += sounding * (best + log(total))
-        add_to_scatters(model, t)
+            for k, form in enumerate(four_dots(model.forms[i], model.products, first)):
+                model.posteriors[first + k, i] = form
+        evidence = 1.0
+        for t in range(first, first + 4):
+            sounding = trace(model.products[t], n_channels)  # 1, or 0 in digital silence
+            add_scaled(model.posteriors[t], sounding, model.offsets)
+            largest, total = softmax(model.posteriors[t])
+            likelihood += largest
+            evidence *= 1.0 + sounding * (total - 1.0)
+        likelihood += log(evidence)
+        add_to_scatters(model, first)
     return likelihood
+
+
+@inline
+def softmax(values: Lanes) -> tuple[Lanes, Lanes]:
+    """Turn logarithms into shares of 1. The sum that they stood for is e^largest times `total`."""
+    largest, total = values[0], 0.0
+    for i in range(1, len(values)):
+        largest = maximum(values[i], largest)
+    for i in range(len(values)):
+        values[i] = exp(values[i] - largest)
+        total += values[i]
+    scale = 1.0 / total
+    for i in range(len(values)):
+        values[i] *= scale
+    return largest, total
 
 
 @inline
@@ -233,10 +257,15 @@ def clear_scatters(model: _Model) -> None:
 
 
 @inline
-def add_to_scatters(model: _Model, t: int) -> None:
-    """One term of R = sum over t of P(C_i | x) x x^H."""
+def add_to_scatters(model: _Model, first: int) -> None:
+    """Four terms of R = sum over t of P(C_i | x) x x^H."""
+    p, x, t = model.posteriors, model.products, first
     for i in range(len(model.scatters)):
-        add_scaled(model.scatters[i], model.posteriors[t, i], model.products[t])
+        a, b, c, e = p[t, i], p[t + 1, i], p[t + 2, i], p[t + 3, i]
+        for d in range(x.shape[1]):
+            model.scatters[i, d] += (
+                a * x[t, d] + b * x[t + 1, d] + c * x[t + 2, d] + e * x[t + 3, d]
+            )
 
 
 @inline
@@ -276,9 +305,10 @@ def principal_eigenvector(model: _Model, i: int) -> Lanes:
 @inline
 def unwhiten_centroids(x: Lanes, model: _Model) -> None:
     """Replace the centroids with those that the same posteriors give on the unwhitened x."""
-    clear_scatters(model)
     for t in range(len(x)):
         outer(x[t], model.products[t])
-        add_to_scatters(model, t)
+    clear_scatters(model)
+    for first in range(0, len(x), 4):
+        add_to_scatters(model, first)
     for i in range(len(model.centroids)):
         principal_eigenvector(model, i)

@@ -22,7 +22,7 @@ from .subspace import find_subspace
 START_BINS = 384  # the two-stage method looks at the lowest 4 kHz
 START_ITERATIONS = 20
 MAX_DIMENSIONS = 6  # or as many as there are talkers
-MAX_BAND = 24  # frames times dimensions in one covariance
+MAX_BANDS = 24, 16, 12  # frames times dimensions in a covariance: to 4 kHz, to 8 kHz, and above
 SINGLE_FRAME_ITERATIONS = 2
 
 
@@ -85,19 +85,26 @@ def learn(
     covariances = starting_covariances(steering, subspace)
     classes = refine(speech, [covariances[bins] for bins in bands], activity, settings.rounds)
 
-    # A covariance's size grows with the square of the span, and must stay within the evidence.
-    span = max(1, min(settings.span, MAX_BAND // size, round(0.42 * n_frames**0.5)))
-
     def fit_group(group: int) -> Model:
         z = observations(subspace.whiten(spectrogram, bands[group]))
         model = _start_model(powers(z), classes[group], noises[group])
         multiframe.fit(z, model, SINGLE_FRAME_ITERATIONS)
+        span = min(settings.span, _longest_span(size, n_frames, bands[group]))
         model = model._replace(covariances=multiframe.spread(model.covariances, span))
         multiframe.fit(z, model, settings.iterations)
         progress(1 / len(bands))
         return model
 
     return Separator(subspace, map_threads(fit_group, range(len(bands))), frames)
+
+
+def _longest_span(size: int, n_frames: int, bins: slice) -> int:
+    """A covariance grows with the square of the span, and so do its cost and its need for data.
+
+    The octaves above 4 and 8 kHz hold less speech and shorter reverberation, and get less.
+    """
+    band = MAX_BANDS[(bins.start >= START_BINS) + (bins.start >= 2 * START_BINS)]
+    return max(1, min(band // size, round(0.42 * n_frames**0.5)))
 
 
 def _two_stages(
