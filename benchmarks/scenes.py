@@ -1,0 +1,41 @@
+"""Scenes of any size from the bundled speech, in the paper's room at 1 m and 300 ms."""
+
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+from bss.experiments.scenes.shoebox import Shoebox
+from bss.experiments.sweep import configs
+from scipy.signal import oaconvolve
+
+from .cases import Size
+
+LONGEST_WITH_IMAGES = 60  # seconds; longer scenes keep only the first channel of each image
+
+
+def write(size: Size, folder: Path) -> None:
+    """mix.wav, image_1.wav, ... and geometry.npz."""
+    with configs.searching(None):
+        settings = configs.resolved(configs.composed())
+    settings["sample_rate"] = size.sample_rate
+    settings["room"] |= {"rt60": 0.3, "distance": 1.0}
+    settings["talkers"]["count"], settings["array"]["microphones"] = size.sources, size.microphones
+    room = Shoebox(settings)
+    talkers = sorted(Path(str(resources.files("bss.data") / "speech")).glob("*.flac"))
+    order = np.random.default_rng(size.draw).permutation(len(talkers))
+    n_samples = size.seconds * size.sample_rate
+    mixture = np.zeros((size.microphones, n_samples), np.float32)
+    folder.mkdir()
+    for k, responses in enumerate(room.responses(None)):
+        speech = soxr.resample(
+            *soundfile.read(talkers[order[k]], dtype="float32"), size.sample_rate
+        )
+        dry = np.resize(speech[: len(speech) - 1000 * k] / speech.std(), n_samples)  # in loops
+        image = 0.02 * np.array([oaconvolve(dry, path)[:n_samples] for path in responses])
+        mixture += image
+        kept = image if size.seconds <= LONGEST_WITH_IMAGES else image[:1]
+        soundfile.write(folder / f"image_{k + 1}.wav", kept.T, size.sample_rate, "FLOAT")
+    soundfile.write(folder / "mix.wav", mixture.T, size.sample_rate, "FLOAT")
+    np.savez(folder / "geometry.npz", microphones=room.microphones, directions=room.directions)
