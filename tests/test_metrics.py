@@ -44,7 +44,7 @@ def test_projections_are_those_of_least_squares(seed):
     delayed = np.hstack([convolution_matrix(row, taps) for row in basis[:, 0]])
     padded = np.pad(signals[:, 0], ((0, 0), (0, taps - 1))).T
     expected = ((delayed @ np.linalg.lstsq(delayed, padded)[0]) ** 2).sum(axis=0)
-    span = Span(correlations(basis, basis, taps))
+    span = Span.of(correlations(basis, basis, taps))
     assert np.allclose(span.explained(correlations(basis, signals, taps)), expected)
 
 

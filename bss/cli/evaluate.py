@@ -9,14 +9,16 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from tqdm import tqdm
 
 from ..experiments.scenes.audio import audio_files, header
 from ..experiments.support.memory import forget
-from ..metrics import bss_eval_images, si_sdr
+from ..metrics import ImageScorer, ImageScores, si_sdr
 from ..metrics.common import MAX_CHANNELS, MAX_SOURCES
 
 MIXTURE_NAMES = ("mix", "mixture")
 MAX_SAMPLES = 1 << 32  # on each side, over all sources and channels: 16 GB
+MANY_SIGNALS = 48  # sources x channels
 HEADINGS = {
     "image_sdr": "SDR",
     "image_isr": "ISR",
@@ -70,7 +72,7 @@ def run(args: argparse.Namespace) -> None:
         if not image.any():
             raise ValueError(f"the reference {track.name} is silent and has no score: leave it out")
 
-    scores = bss_eval_images(truth, guesses)
+    scores = _image_scores(truth, guesses)
     for index, track in enumerate(estimates):
         if index not in scores.matching:
             warn("%s matches no reference and is not scored", track.name)
@@ -80,6 +82,20 @@ def run(args: argparse.Namespace) -> None:
     values = np.column_stack([scores.sdr, scores.isr, scores.sir, scores.sar, invariant])
     names = [[r.name, estimates[e].name] for r, e in zip(references, scores.matching, strict=True)]
     (_print_csv if args.csv else _print_table)(names, values)
+
+
+def _image_scores(truth: np.ndarray, guesses: np.ndarray) -> ImageScores:
+    """With many channels this takes minutes, half of them on either side."""
+    if (count := len(truth) * truth.shape[1]) > MANY_SIGNALS:
+        warn("scoring %d signals together is slow; --channel scores one channel quickly", count)
+    look = "scoring {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(total=200, bar_format=look, delay=2, leave=False) as bar:
+
+        def show(passes: float) -> None:
+            bar.update(int(100 * passes) - bar.n)
+
+        scorer = ImageScorer(truth, progress=show)
+        return scorer(guesses, progress=lambda share: show(1 + share))
 
 
 def _find_tracks(paths: list[Path]) -> list[Track]:

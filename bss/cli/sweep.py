@@ -1,6 +1,7 @@
 """`bss sweep [OVERRIDE ...]`"""
 
 import argparse
+import atexit
 import gc
 import sys
 from pathlib import Path
@@ -26,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    gc.set_threshold(100_000)  # collecting at the usual pace slows imports and drawing by a fifth
+    gc.set_threshold(1_000_000)  # collecting at the usual pace slows imports and drawing by a fifth
+    atexit.register(gc.freeze)  # nor is there any point in collecting on the way out
     from ..experiments.sweep.run import sweep
 
     try:

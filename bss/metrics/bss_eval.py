@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .common import as_estimates, as_references, best_pairs, decibels, energies
-from .projection import Span, correlations
+from .projection import Progress, Span, correlations
 
 TAPS = 512
 MAX_SIGNALS = 256  # the factorisation takes time in proportion to the cube of this
@@ -34,10 +34,17 @@ class ImageScores:
 class ImageScorer:
     """Scores any number of separations against the same references, which it factorises once.
 
-    Signals are (sources, channels, samples), or (sources, samples) for one channel.
+    Signals are (sources, channels, samples), or (sources, samples) for one channel. `spans` are
+    those of an earlier scorer of the same references, to spare the factorisation.
     """
 
-    def __init__(self, references: ArrayLike) -> None:
+    def __init__(
+        self,
+        references: ArrayLike,
+        *,
+        spans: list[Span] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
         self._references = as_references(references)
         n_sources, n_channels, _ = self._references.shape
         if n_sources * n_channels > MAX_SIGNALS:
@@ -45,26 +52,32 @@ class ImageScorer:
                 f"{n_sources} references of {n_channels} channels are more than {MAX_SIGNALS}"
                 " signals: score fewer channels"
             )
-        lags = correlations(self._references, self._references, TAPS)
         self._channels = [slice(k * n_channels, (k + 1) * n_channels) for k in range(n_sources)]
-        self._each = [Span(lags[:, own, own]) for own in self._channels]
-        self._all = Span(lags)
+        if spans is None:
+            lags = correlations(self._references, self._references, TAPS)
+            each = [Span.of(lags[:, own, own]) for own in self._channels]
+            spans = [*each, Span.of(lags, progress)]
+        self.spans = spans
+        """Of each reference, and then of all."""
 
-    def __call__(self, estimates: ArrayLike, *, match: bool = True) -> ImageScores:
+    def __call__(
+        self, estimates: ArrayLike, *, match: bool = True, progress: Progress | None = None
+    ) -> ImageScores:
         """Score under the matching with the highest mean SIR or, with `match=False`, in order."""
         estimates = as_estimates(estimates, self._references)
         n_estimates, n_channels, _ = estimates.shape
         cross = correlations(self._references, estimates, TAPS)
 
-        def explained(span: Span, rows: slice) -> np.ndarray:
-            return span.explained(cross[:, rows]).reshape(n_estimates, n_channels).sum(axis=1)
+        def explained(span: Span, rows: slice, progress: Progress | None = None) -> np.ndarray:
+            by_channel = span.explained(cross[:, rows], progress)
+            return by_channel.reshape(n_estimates, n_channels).sum(axis=1)
 
         # Energies, all of which broadcast to (references, estimates).
         image = energies(self._references).sum(axis=1, keepdims=True)
         estimate = energies(estimates).sum(axis=1)
         shared = np.einsum("kcec->ke", cross[0].reshape(-1, n_channels, n_estimates, n_channels))
-        by_own = np.array(list(map(explained, self._each, self._channels)))
-        by_all = explained(self._all, slice(None))
+        by_own = np.array(list(map(explained, self.spans[:-1], self._channels)))
+        by_all = explained(self.spans[-1], slice(None), progress)
 
         sir = decibels(by_own, by_all - by_own)
         pairs = best_pairs(sir, match)

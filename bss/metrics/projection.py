@@ -7,6 +7,9 @@ lattice gives its coordinates in that basis. Levinson's recursion would be cheap
 down on close microphones in a dry room and on signals with an empty band.
 """
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,6 +19,10 @@ from ..compiled.jit import inline, kernel
 # Added to the Gram matrix's unit diagonal: the first that leaves it positive despite rounding.
 LOADINGS = (1e-13, 1e-11, 1e-9, 1e-7)
 BLOCKS_AT_ONCE = 48
+TAPS_TIMES_SIGNALS = 512  # between two reports of progress
+
+Progress = Callable[[float], None]
+"""Is told the share of the work that is done."""
 
 
 def correlations(first: np.ndarray, second: np.ndarray, taps: int) -> np.ndarray:
@@ -35,25 +42,30 @@ def correlations(first: np.ndarray, second: np.ndarray, taps: int) -> np.ndarray
     return scipy.fft.irfft(cross, size, axis=0)[:taps]
 
 
-class Span:
-    """All that filters can make of some signals, given their `correlations` with each other."""
+class Span(NamedTuple):
+    """All that filters can make of some signals."""
 
-    def __init__(self, autocorrelations: np.ndarray) -> None:
+    whitener: np.ndarray
+    rotations: np.ndarray
+
+    @classmethod
+    def of(cls, autocorrelations: np.ndarray, progress: Progress | None = None) -> "Span":
+        """From the signals' `correlations` with each other."""
         taps, count, _ = autocorrelations.shape
         levels = np.sqrt(autocorrelations[0].diagonal())
         levels[levels == 0] = 1
-        self._rotations = np.empty((taps - 1, 2 * count, 2 * count))
+        rotations = np.empty((taps - 1, 2 * count, 2 * count))
         for loading in LOADINGS:
             lags = autocorrelations / np.outer(levels, levels)
             lags[0] += loading * np.eye(count)
             whitener = np.linalg.inv(np.linalg.cholesky(lags[0]))
-            if np.isfinite(_lattice(whitener @ lags, self._rotations, True)).all():
+            if np.isfinite(_lattice(whitener @ lags, rotations, True, progress)).all():
                 break
-        self._whitener = whitener / levels
+        return cls(whitener / levels, rotations)
 
-    def explained(self, cross: np.ndarray) -> np.ndarray:
+    def explained(self, cross: np.ndarray, progress: Progress | None = None) -> np.ndarray:
         """The energy of each signal's projection, from `correlations(span's signals, signals)`."""
-        return (_lattice(self._whitener @ cross, self._rotations, False) ** 2).sum(axis=(0, 1))
+        return _lattice(self.whitener @ cross, self.rotations, False, progress)
 
 
 def _block_spectra(images: np.ndarray, hop: int, length: int, size: int) -> np.ndarray:
@@ -66,37 +78,56 @@ def _block_spectra(images: np.ndarray, hop: int, length: int, size: int) -> np.n
     return scipy.fft.rfft(blocks.transpose(2, 0, 1), size, axis=0)
 
 
-@kernel
-def _lattice(lags: np.ndarray, rotations: np.ndarray, design: bool) -> np.ndarray:
-    """The (taps, basis signals, signals) coordinates, from whitened correlations of that shape.
+def _lattice(
+    lags: np.ndarray, rotations: np.ndarray, design: bool, progress: Progress | None
+) -> np.ndarray:
+    """The energy of each signal's coordinates, from whitened (taps, basis, signals) correlations.
 
     With `design`, the correlations are the span's own, and `rotations` is filled in on the way.
     """
-    taps, count, width = lags.shape
-    coordinates = np.empty(lags.shape)
-    buffers = np.empty((2, 2 * count * taps * width))
-    leading = np.empty((2 * count, count))
+    taps, count, _ = lags.shape
     # Rows: the forward errors, then the backward errors. Columns: lags, and signals within each.
-    errors = buffers[0].reshape(2 * count, taps * width)
-    for row in range(2 * count):
-        for lag in range(taps):
-            _copy(lags[lag, row % count], errors[row, lag * width : (lag + 1) * width])
-    for tap in range(taps):
-        for row in range(count):
-            _copy(errors[count + row], coordinates[tap, row])
-        columns = (taps - tap - 1) * width
-        if columns == 0:
+    errors = np.tile(lags.swapaxes(0, 1).reshape(count, -1), (2, 1)).ravel()
+    energies = np.sum(lags[0] ** 2, axis=0)
+    spare, step = np.empty_like(errors), max(1, TAPS_TIMES_SIGNALS // count)
+    for start in range(1, taps, step):
+        stop = min(start + step, taps)
+        _run_taps(start, stop, errors, spare, rotations, design, energies)
+        if progress:
+            progress(1 - (1 - stop / taps) ** 2)
+        if not np.isfinite(energies).all():
             break
-        shifted = buffers[1, : 2 * count * columns].reshape(2 * count, columns)
+    return energies
+
+
+@kernel
+def _run_taps(
+    start: int,
+    stop: int,
+    buffer: np.ndarray,
+    spare: np.ndarray,
+    rotations: np.ndarray,
+    design: bool,
+    energies: np.ndarray,
+) -> None:
+    """Each tap shifts the backward errors in `buffer` by a lag, and rotates them."""
+    taps, count, width = len(rotations) + 1, rotations.shape[1] // 2, len(energies)
+    leading = np.empty((2 * count, count))
+    for tap in range(start, stop):
+        columns = (taps - tap) * width
+        errors = buffer[: 2 * count * (columns + width)].reshape(2 * count, columns + width)
+        shifted = spare[: 2 * count * columns].reshape(2 * count, columns)
         for row in range(2 * count):
             _copy(errors[row, 0 if row < count else width :], shifted[row])
         if design:
             for row in range(2 * count):
                 _copy(shifted[row], leading[row])
-            _find_rotation(leading, rotations[tap])
-        errors = buffers[0, : 2 * count * columns].reshape(2 * count, columns)
-        np.dot(rotations[tap], shifted, errors)
-    return coordinates
+            _find_rotation(leading, rotations[tap - 1])
+        errors = buffer[: 2 * count * columns].reshape(2 * count, columns)
+        np.dot(rotations[tap - 1], shifted, errors)
+        for row in range(count, 2 * count):
+            for signal in range(width):
+                energies[signal] += errors[row, signal] ** 2
 
 
 @inline

@@ -3,10 +3,12 @@
 import io
 import json
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
 from importlib import import_module, resources
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from ..support.versions import code_digest
 from .exhibits import Plot, Table, Verdict
 
 INDEX = "index.md"
+DRAWING = ("matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf", "fontTools.subset")
 
 
 def plots(results: Results) -> list[Plot]:
@@ -40,29 +43,27 @@ def verdicts(results: Results) -> list[Verdict]:
     return _exhibits(results, "verdicts")
 
 
+def prepare(present: str) -> ModuleType:
+    """Import an experiment's `present` module, and all else that drawing needs."""
+    for name in DRAWING:
+        import_module(name)
+    try:
+        return import_module(f"..{present}", __package__)
+    except ModuleNotFoundError:
+        raise ValueError(f"this bss has no experiment module {present!r}") from None
+
+
 def publish(results: Results, cache: Path | None = None, workers: int | None = None) -> None:
     """Replace figures/, tables/, the verdicts and the index that lists them all."""
-    folder = results.folder
-    figures, frames, claims = plots(results), tables(results), verdicts(results)
-    texts = {}
-    for table in frames:
-        texts[f"tables/{table.name}.csv"] = as_csv(table.frame)
-        texts[f"tables/{table.name}.md"] = as_markdown(table.frame, table.caption)
-        texts[f"tables/{table.name}.tex"] = as_latex(table.frame, table.caption)
-    if claims:
-        texts["verdicts.json"] = json.dumps([asdict(claim) for claim in claims], indent=1) + "\n"
-        texts["verdicts.md"] = "\n".join(map(_verdict_page, claims))
-    images = [f"figures/{plot.name}.{kind}" for plot in figures for kind in ("png", "pdf")]
-    _remove_stale(folder, [*texts, *images])
-    write_text(folder / INDEX, _index(results, figures, frames, claims))
-    for name, text in texts.items():
-        write_text(folder / name, text)
+    figures = plots(results)
     save, numbers = partial(_save, results, cache), range(len(figures))
-    if (count := min(workers or thread_count(), len(figures))) > 1:
-        with ProcessPoolExecutor(count, initializer=follow_parent) as pool:
-            list(pool.map(save, numbers))
-    else:
-        list(map(save, numbers))
+    count = min(workers or thread_count(), len(figures))
+    with ExitStack() as stack:
+        if count > 1:
+            pool = stack.enter_context(ProcessPoolExecutor(count, initializer=follow_parent))
+        saved = pool.map(save, numbers) if count > 1 else map(save, numbers)
+        _write_texts(results, figures)
+        list(saved)
 
 
 def summary(results: Results) -> str:
@@ -76,12 +77,26 @@ def summary(results: Results) -> str:
     return "\n".join(lines)
 
 
+def _write_texts(results: Results, figures: list[Plot]) -> None:
+    folder = results.folder
+    frames, claims = tables(results), verdicts(results)
+    texts = {}
+    for table in frames:
+        texts[f"tables/{table.name}.csv"] = as_csv(table.frame)
+        texts[f"tables/{table.name}.md"] = as_markdown(table.frame, table.caption)
+        texts[f"tables/{table.name}.tex"] = as_latex(table.frame, table.caption)
+    if claims:
+        texts["verdicts.json"] = json.dumps([asdict(claim) for claim in claims], indent=1) + "\n"
+        texts["verdicts.md"] = "\n".join(map(_verdict_page, claims))
+    images = [f"figures/{plot.name}.{kind}" for plot in figures for kind in ("png", "pdf")]
+    _remove_stale(folder, [*texts, *images])
+    write_text(folder / INDEX, _index(results, figures, frames, claims))
+    for name, text in texts.items():
+        write_text(folder / name, text)
+
+
 def _exhibits(results: Results, kind: str) -> list[Any]:
-    name = results.config["experiment"]["present"]
-    try:
-        module = import_module(f"..{name}", __package__)
-    except ModuleNotFoundError:
-        raise ValueError(f"this bss has no experiment module {name!r}") from None
+    module = prepare(results.config["experiment"]["present"])
     if results.ok.empty or not hasattr(module, kind):
         return []
     return list(getattr(module, kind)(results))

@@ -39,20 +39,28 @@ class Shoebox(Room):
         self._check_reverberation()
 
     def responses(self, cache: Path | None) -> np.ndarray:
-        if cache is None:
-            return self._simulate()
+        found = self._kept(cache) if cache else self._measured()
+        self._rt60_measured = float(found["rt60"])
+        return found["responses"]
+
+    def facts(self, responses: np.ndarray) -> dict[str, float]:
+        return {"rt60_measured": self._rt60_measured}
+
+    def _kept(self, cache: Path) -> dict[str, np.ndarray]:
         recipe = [self.size, self.microphones, self.talkers, self.rt60, self.sample_rate]
         key = digest([[np.asarray(part).tolist() for part in recipe], code_digest()])
         path = cache / "rooms" / f"{key}.npz"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if (kept := load_arrays(path)) is None:
-                save_arrays(path, kept := {"responses": self._simulate()})
-        return kept["responses"]
+        if (kept := load_arrays(path)) is None:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(path.with_suffix(".lock")):  # another worker may be simulating it
+                if (kept := load_arrays(path)) is None:
+                    save_arrays(path, kept := self._measured())
+        return kept
 
-    def facts(self, responses: np.ndarray) -> dict[str, float]:
-        measured = reverberation_time(responses, self.sample_rate) if self.rt60 else 0.0
-        return {"rt60_measured": measured}
+    def _measured(self) -> dict[str, np.ndarray]:
+        responses = self._simulate()
+        rt60 = reverberation_time(responses, self.sample_rate) if self.rt60 else 0.0
+        return {"responses": responses, "rt60": np.array(rt60)}
 
     def _simulate(self) -> np.ndarray:
         """Find the image sources once, then adjust what a wall reflects until T30 is right."""

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...align import find_permutations, permute, posterior
 from ...align.diagnostics import permutation_errors
+from ...align.regional import standardised
 from ...masks import binary_masks
 from ..cell import Cell, Row
 from ..scenes import Scene
-from ..trials.first_stage import standardised
 from ..trials.trial import first_stage
 
 RANGE = 70  # dB that a spectrogram shows

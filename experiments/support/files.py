@@ -3,11 +3,13 @@
 import uuid
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+MAX_KEPT, MAX_BYTES = 256, 4_000_000  # short cuts in one folder, and the size of each
 
 
 @contextmanager
@@ -38,6 +40,15 @@ def save_arrays(path: Path, arrays: dict[str, np.ndarray], compressed: bool = Fa
     with atomically(path) as partial:
         save: Any = np.savez_compressed if compressed else np.savez
         save(partial, **arrays)
+
+
+def keep_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
+    """Save a short cut, if it is small and the disk has room. The oldest in its folder make way."""
+    if sum(array.nbytes for array in arrays.values()) < MAX_BYTES:
+        with suppress(OSError):
+            save_arrays(path, arrays)
+            if len(kept := list(path.parent.iterdir())) > MAX_KEPT:
+                min(kept, key=lambda other: other.stat().st_mtime).unlink()
 
 
 def load_arrays(path: Path) -> dict[str, np.ndarray] | None:

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
 from ..cell import FAILED, NOT_APPLICABLE, Cell, Outcome
-from ..presentation.publish import publish, summary
+from ..presentation.publish import prepare, publish, summary
 from ..results import Results, agreement
 from ..support.memory import forget
 from ..support.settings import integer
@@ -48,7 +49,8 @@ def sweep(arguments: Sequence[str] = (), config_dir: Path | None = None) -> Resu
             if launcher and jobs:
                 finished = cluster.run_on_cluster(jobs, store, grid.run["workers"], launcher)
             else:
-                finished = run_locally(jobs, store, grid.run["workers"])
+                meanwhile = partial(prepare, grid.experiment["present"])
+                finished = run_locally(jobs, store, grid.run["workers"], meanwhile)
             with closing(finished):
                 outcomes |= _follow(finished, work, old, grid.name)
             record(folder, grid, work, outcomes)

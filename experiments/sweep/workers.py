@@ -1,9 +1,10 @@
 """Run jobs on this machine, in one single-threaded process per core."""
 
+import gc
 import multiprocessing
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from multiprocessing.connection import wait
 from pathlib import Path
@@ -21,12 +22,17 @@ from .store import Store
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
-def run_locally(jobs: list[Job], store: Store, count: int | None) -> Finished:
-    """Each cell as it finishes. With `workers=1` all runs in this process, for a debugger."""
+def run_locally(
+    jobs: list[Job], store: Store, count: int | None, meanwhile: Callable[[], object]
+) -> Finished:
+    """Each cell as it finishes. With `workers=1` all runs in this process, for a debugger.
+
+    Other workers are slow to start, and `meanwhile` is called while they do.
+    """
     if count == 1:
         finished = _run_here(jobs, store.cache)
     else:
-        finished = _run_apart(jobs, store.cache, count or thread_count())
+        finished = _run_apart(jobs, store.cache, count or thread_count(), meanwhile)
     with closing(finished):
         for cell, outcome in finished:
             store.save(cell, outcome)
@@ -46,18 +52,26 @@ def _run_here(jobs: list[Job], cache: Path) -> Finished:
             yield from zip(job, run_job(job, cache), strict=True)
 
 
-def _run_apart(jobs: list[Job], cache: Path, count: int) -> Finished:
+def _run_apart(
+    jobs: list[Job], cache: Path, count: int, meanwhile: Callable[[], object]
+) -> Finished:
     """Unlike an executor's, a worker that crashes here costs only the cell that it was on."""
     if len(jobs) < count:  # rather repeat a scene than leave cores idle
         jobs = [[cell] for job in jobs for cell in job]
     waiting = deque(jobs)
     workers: dict[Any, _Worker] = {}
+
+    def hire() -> None:
+        while waiting and len(workers) < count:
+            worker = _Worker(cache)
+            workers[worker.connection] = worker
+            worker.give(waiting.popleft())
+
     try:
+        hire()
+        meanwhile()
         while waiting or workers:
-            while waiting and len(workers) < count:
-                worker = _Worker(cache)
-                workers[worker.connection] = worker
-                worker.give(waiting.popleft())
+            hire()
             for connection in wait(workers):
                 worker = workers[connection]
                 cell = worker.cells.popleft()
@@ -100,8 +114,10 @@ class _Worker:
 
 def _serve(connection: Any, cache: Path) -> None:
     follow_parent()
+    gc.freeze()  # collecting would copy the memory shared with the parent
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for libraries that plug-ins load
     with single_threaded(), suppress(EOFError, ConnectionError):
         while True:
             for outcome in run_job(connection.recv(), cache):
                 connection.send(outcome)
+            gc.collect(0)  # `bss sweep` hardly ever collects by itself

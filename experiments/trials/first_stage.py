@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -10,15 +10,23 @@ import numpy as np
 
 from ...align import Bins, find_permutations, optimal, permute
 from ...align.diagnostics import class_energies, permutation_errors
+from ...align.regional import standardised
 from ...masks import apply_masks, binary_masks
 from ...stft import Stft
 from ...task import Separation
 from ..cell import Row
 from ..scenes import Scene
-from ..support.files import load_arrays, save_arrays
+from ..support.files import keep_arrays, load_arrays
 
 TWO_STAGE = ("sawada2007", "fdica")  # they call their aligner once, on bins that it cannot affect
-MAX_KEPT, MAX_BYTES = 256, 4_000_000  # first stages on disk, and the size of each
+
+
+@dataclass(frozen=True, kw_only=True)
+class Masked(Separation):
+    """A separation whose true sources are already transformed, which makes it quicker to score."""
+
+    components: Callable[[], np.ndarray]
+    """(sources, outputs, samples): each true source through each mask."""
 
 
 class FirstStage:
@@ -34,8 +42,8 @@ class FirstStage:
         found = load_arrays(cache) if cache else None
         if found is None:
             found = self._run()
-            if cache and sum(array.nbytes for array in found.values()) < MAX_BYTES:
-                _keep(cache, found)
+            if cache:
+                keep_arrays(cache, found)
         else:
             self._restore(found)
         self.optimal, self.energies = found["optimal"], found["energies"]
@@ -103,19 +111,19 @@ class FirstStage:
         if not self._masking:
             return self._separate(aligner=lambda bins: permutations)
         masks = binary_masks(permute(self.bins.posteriors, permutations))
-        outputs = masks * self.bins.spectrogram[self.bins.reference]
-        return Separation(
-            sources=self.stft.inverse(outputs, self._scene.mixture.shape[-1]),
+        truth = self.bins.truth
+        assert truth is not None
+
+        def outputs(spectrogram: np.ndarray) -> np.ndarray:
+            return self.stft.inverse(masks * spectrogram, self._scene.mixture.shape[-1])
+
+        return Masked(
+            sources=outputs(self.bins.spectrogram[self.bins.reference]),
+            components=lambda: np.array([outputs(source) for source in truth]),
             masks=masks,
             stft=self.stft,
             apply=partial(apply_masks, masks, self.stft, self.bins.reference),
         )
-
-
-def standardised(sequences: np.ndarray) -> np.ndarray:
-    """Zero mean and unit norm along time, which makes rho an inner product."""
-    centred = sequences - sequences.mean(axis=-1, keepdims=True)
-    return centred / np.maximum(np.linalg.norm(centred, axis=-1, keepdims=True), 1e-12)
 
 
 def mean_correlations(sequences: np.ndarray) -> tuple[float, float]:
@@ -125,11 +133,3 @@ def mean_correlations(sequences: np.ndarray) -> tuple[float, float]:
     sums, flat = standard.sum(axis=1), standard.reshape(n_sources, -1)
     matrix = (sums @ sums.T - flat @ flat.T) / (n_bins * (n_bins - 1))
     return float(matrix.diagonal().mean()), float(matrix[~np.eye(n_sources, dtype=bool)].mean())
-
-
-def _keep(path: Path, found: dict[str, np.ndarray]) -> None:
-    """The oldest make room. It is only a short cut, so a full disk is no reason to stop."""
-    with suppress(OSError):
-        save_arrays(path, found)
-        if len(kept := list(path.parent.iterdir())) > MAX_KEPT:
-            min(kept, key=lambda other: other.stat().st_mtime).unlink()

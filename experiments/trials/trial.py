@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from ... import metrics
+from ...metrics.projection import Span
 from ...separation import separate
 from ...task import Separation
 from ..cell import Cell, NotApplicable, Row
 from ..scenes import Scene
+from ..support.files import keep_arrays, load_arrays
 from ..support.settings import Settings, digest
 from . import plugins
-from .first_stage import TWO_STAGE, FirstStage
+from .first_stage import TWO_STAGE, FirstStage, Masked
 
 DETERMINED = ("ica", "fdica", "auxiva", "ilrma")
 
@@ -23,7 +25,7 @@ DETERMINED = ("ica", "fdica", "auxiva", "ilrma")
 def compute(cell: Cell, scene: Scene) -> Row:
     """The scores of one separation, each the mean over the talkers."""
     separation, details = run(cell, scene)
-    return score(separation, scene, cell.settings["metrics"]) | details
+    return score(cell, scene, separation) | details
 
 
 def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
@@ -41,18 +43,22 @@ def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
     return separation, details | {"audio": separation.sources}
 
 
-def score(separation: Separation, scene: Scene, names: list[str]) -> Row:
+def score(cell: Cell, scene: Scene, separation: Separation) -> Row:
     """At the reference microphone. The paper's SIR needs the separation's masks or filters."""
+    names = cell.settings["metrics"]
     scores: dict[str, np.ndarray] = {}
     if "sir_improvement" in names and separation.apply:
-        sir = metrics.sir_improvement(scene.images, separation.apply, scene.reference)
+        if isinstance(separation, Masked):
+            sir = metrics.sir_from_components(scene.references, separation.components())
+        else:
+            sir = metrics.sir_improvement(scene.images, separation.apply, scene.reference)
         scores |= {
             "sir_improvement": sir.improvement,
             "input_sir": sir.input_sir,
             "output_sir": sir.output_sir,
         }
     if "bss_eval" in names:
-        images = _image_scorer(scene)(separation.sources)
+        images = _image_scorer(scene, cell.scene)(separation.sources)
         scores |= {f"image_{name}": getattr(images, name) for name in ("sdr", "isr", "sir", "sar")}
     if "si_sdr" in names:
         scores["si_sdr"] = metrics.si_sdr(scene.references, separation.sources).si_sdr
@@ -103,5 +109,16 @@ def _first_stage(scene: Scene, scene_key: str, method_json: str, seed: int) -> F
 
 
 @lru_cache(maxsize=1)
-def _image_scorer(scene: Scene) -> metrics.ImageScorer:
-    return metrics.ImageScorer(scene.references)
+def _image_scorer(scene: Scene, scene_key: str) -> metrics.ImageScorer:
+    """Its factorisation is kept, for systems that later sweeps add."""
+    path = scene.cache and scene.cache / "scorers" / f"{scene_key}.npz"
+    if path and (kept := load_arrays(path)):
+        each = map(Span, kept["whiteners"], kept["rotations"])
+        whole = Span(kept["joint_whitener"], kept["joint_rotations"])
+        return metrics.ImageScorer(scene.references, spans=[*each, whole])
+    scorer = metrics.ImageScorer(scene.references)
+    if path:
+        whiteners, rotations = zip(*scorer.spans, strict=True)
+        own = {"whiteners": np.array(whiteners[:-1]), "rotations": np.array(rotations[:-1])}
+        keep_arrays(path, own | {"joint_whitener": whiteners[-1], "joint_rotations": rotations[-1]})
+    return scorer
