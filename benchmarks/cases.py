@@ -1,6 +1,7 @@
 """What is measured."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def commands() -> list[Case]:
         return Case("commands", "command", name, size, arguments=arguments, **more)
 
     separate = "separate SCENE/mix.wav -n 3 -o out --force"
-    once = {"repeatable": False}
+    once: dict[str, Any] = {"repeatable": False}
     cells = "sweep room.rt60=0.2 room.distance=1.2 combinations={0} output=cells{0}"
     return [
         case("`bss --help`", "--help"),

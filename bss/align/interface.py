@@ -65,7 +65,9 @@ def find_permutations(aligner: Aligner, bins: Bins, **parameters: Any) -> np.nda
 
 def _read_only(bins: Bins) -> Bins:
     """Copies, since a view would let an aligner reach the original through `.base`."""
-    copies = {k: v.copy() for k, v in vars(bins).items() if isinstance(v, np.ndarray)}
+    copies: dict[str, Any] = {
+        k: v.copy() for k, v in vars(bins).items() if isinstance(v, np.ndarray)
+    }
     for copy in copies.values():
         copy.flags.writeable = False
     return replace(bins, **copies)

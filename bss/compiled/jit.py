@@ -11,7 +11,7 @@ import numba
 from numba.core import event
 
 # Sums may be reordered and fused, but infinities and NaNs keep their meaning.
-_OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 _SHARED_STEPS = ("align/assignment.py", "align/correlation.py")  # besides this folder
 
 
@@ -34,7 +34,7 @@ def _library_digest() -> str:
 
 def inline(function: Callable[..., Any]) -> Any:
     """Compile a step of a kernel. It counts no references, so it cannot make or return arrays."""
-    options = {
+    options: dict[str, Any] = {
         "forceinline": True,
         "_nrt": False,
         "no_cpython_wrapper": True,

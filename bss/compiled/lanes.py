@@ -83,13 +83,13 @@ def _widen(context: Any, builder: Any, source: Any, _: Any, value: Any) -> Any:
 class LanesArray(types.Array):
     """An array of lanes. Its indices may not be negative, which spares each access a test."""
 
-    def __init__(self, dtype: types.Type, ndim: int, layout: str) -> None:
+    def __init__(self, dtype: types.Type, ndim: int, layout: Any) -> None:
         name = f"lanes_array({dtype}, {ndim}d, {layout})"
         super().__init__(dtype, ndim, layout, name=name, aligned=False)
 
     def copy(
-        self, dtype: Any = None, ndim: int | None = None, layout: str | None = None, **_: Any
-    ) -> "LanesArray":
+        self, dtype: Any = None, ndim: Any = None, layout: Any = None, readonly: Any = None
+    ) -> Any:
         return LanesArray(dtype or self.dtype, ndim or self.ndim, layout or self.layout)
 
 
@@ -169,12 +169,13 @@ def _define(operation: Any, arity: int, rule: Callable[..., list]) -> None:
 
 
 _define(operator.neg, 1, _negate)
-for _name, _rule in {
+_RULES: dict[str, Callable[..., list]] = {
     "add": partial(_partwise, _plus),
     "sub": partial(_partwise, _minus),
     "mul": _multiply,
     "truediv": _divide,
-}.items():
+}
+for _name, _rule in _RULES.items():
     _define(getattr(operator, _name), 2, _rule)
     _define(getattr(operator, "i" + _name), 2, _rule)
 
