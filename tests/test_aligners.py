@@ -1,11 +1,11 @@
-"""The contract, the diagnostics, and the TDOA, Murata and guided aligners."""
+"""The contract, the diagnostics, and the TDOA, Murata, guided and regional aligners."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from bss.align import ALIGNERS, check_aligner, guided, murata, optimal, posterior, tdoa
+from bss.align import ALIGNERS, check_aligner, guided, murata, optimal, posterior, regional, tdoa
 from bss.align.contract import shuffled_bins
 from bss.align.diagnostics import class_energies, permutation_errors
 
@@ -125,3 +125,21 @@ def test_guided_follows_the_energy_where_correlation_is_misled():
         spectrogram=np.where(faint, 0.1, 1) * bins.spectrogram,
     )
     assert error_rate(guided, bins, right) < 0.02 < error_rate(posterior, bins, right)
+
+
+@pytest.mark.parametrize("band", [(900, 1100), (4000, 8000)])
+def test_regional_mends_a_band_whose_activity_is_opposite_to_the_rest(band):
+    """Activity drifts with frequency, so that only nearby bins tell the right order."""
+    rng = np.random.default_rng(0)
+    hertz = np.linspace(0, 8000, 1025)
+    vowels, local = rng.standard_normal((2, 200))
+    inside = (hertz > band[0]) & (hertz <= band[1])
+    near = (hertz > band[0] - 400) & (hertz < min(band[1], band[0] + 200) + 400)
+    activity = np.outer(np.where(inside, -1, 1), vowels) + np.outer(1.3 * near, local)
+    share = 1 / (1 + np.exp(-activity - rng.standard_normal(activity.shape)))
+    right = np.array([rng.permutation(2) for _ in hertz]).T
+    posteriors = np.array([share, 1 - share], np.float32)[right, np.arange(len(hertz))]
+    bins = replace(shuffled_bins(2, 2)[0], posteriors=posteriors, frequencies=hertz)
+    agree = [np.mean(aligner(bins) == right) for aligner in (regional, posterior)]
+    wrong = [min(share, 1 - share) for share in agree]
+    assert wrong[0] < 0.003 and wrong[1] > 0.02

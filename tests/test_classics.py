@@ -113,7 +113,7 @@ def test_fdica_is_no_worse_than_auxiva_at_200_ms():
     assert ours > theirs - 1 > 7
 
 
-@pytest.mark.parametrize("aligner", ["posterior", "envelope", "tdoa"])
+@pytest.mark.parametrize("aligner", ["regional", "posterior", "envelope", "tdoa"])
 def test_fdica_owes_its_gain_to_the_aligner(aligner, room):
     def unaligned(bins):
         return np.indices(bins.posteriors.shape[:2])[0]

@@ -6,6 +6,7 @@ from .guided import guided
 from .interface import Aligner, Bins, find_permutations, permute
 from .murata import murata
 from .oracle import optimal
+from .regional import regional
 from .tdoa import tdoa
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "optimal",
     "permute",
     "posterior",
+    "regional",
     "tdoa",
 ]
 
@@ -30,6 +32,7 @@ ALIGNERS: dict[str, Aligner] = {
     "murata": murata,
     "envelope": envelope,
     "posterior": posterior,
+    "regional": regional,
     "guided": guided,
     "optimal": optimal,
 }

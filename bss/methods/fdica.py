@@ -8,7 +8,7 @@ import numpy as np
 
 from ..align import Aligner, Bins, find_aligner, find_permutations, permute
 from ..compiled.jit import inline, kernel
-from ..compiled.threads import for_each
+from ..compiled.threads import map_threads
 from ..task import Separation, Task
 from .channels import determined_channels
 from .linear import dithered, regress, separate_by_filters, transform, whitening
@@ -20,12 +20,14 @@ QUIET = 1e-4
 """Slots this far below their bin's mean power say little about who is talking."""
 CONVERGED = 1e-3
 """A bin is finished once no source is steered further than this."""
+SLOTS_AT_ONCE = 30_000
+"""Bins are fitted a band at a time, so that double precision takes little memory."""
 
 
 def fdica(
     task: Task,
     *,
-    aligner: str | Aligner = "posterior",
+    aligner: str | Aligner = "regional",
     window: float = 0.256,
     hop: float = 0.064,
     iterations: int = 20,
@@ -38,23 +40,33 @@ def fdica(
     align = find_aligner(aligner)
     channels = determined_channels(task, "fdica")
     check_count("iterations", iterations)
-    stft = checked_stft(task, window, hop, copies=4 * (len(task.mixture) + task.n_sources))
-    everything = stft.forward(dithered(task.mixture, task.seed))
-    demixing, outputs = independent_components(everything[channels], task.n_sources, iterations)
-    mixing = regress(everything, outputs)
+    stft = checked_stft(task, window, hop, copies=2 * (len(task.mixture) + task.n_sources))
+    everything = stft.forward(dithered(task.mixture, task.seed).astype(np.float32))
+    _, n_bins, n_frames = everything.shape
+    demixing = np.empty((n_bins, task.n_sources, len(channels)), complex)
+    mixing = np.empty((n_bins, len(everything), task.n_sources), complex)
+    outputs = np.empty((task.n_sources, n_bins, n_frames), np.complex64)
+    shares = np.empty(outputs.shape, np.float32)
 
-    vectors = mixing.T  # (sources, channels, bins)
-    lengths = np.linalg.norm(vectors, axis=1)
-    powers = np.abs(lengths[..., None] * outputs) ** 2
+    def fit(band: slice) -> None:
+        heard = everything[:, band].astype(complex)
+        demixing[band], parts = independent_components(heard[channels], task.n_sources, iterations)
+        mixing[band] = regress(heard, parts)
+        lengths = np.linalg.norm(mixing[band], axis=1).T
+        shares[:, band] = _power_shares(np.abs(lengths[..., None] * parts) ** 2)
+        outputs[:, band] = mixing[band, task.reference].T[..., None] * parts
+
+    width = max(1, SLOTS_AT_ONCE // n_frames)
+    map_threads(fit, [slice(start, start + width) for start in range(0, n_bins, width)])
     bins = Bins(
-        posteriors=_power_shares(powers).astype(np.float32, order="C"),
-        centroids=(vectors / lengths[:, None]).astype(np.complex64, order="C"),
-        spectrogram=everything.astype(np.complex64),
+        posteriors=shares,
+        centroids=(mixing / np.linalg.norm(mixing, axis=1)[:, None]).T.astype(np.complex64, "C"),
+        spectrogram=everything,
         frequencies=stft.frequencies(task.sample_rate),
         reference=task.reference,
         seed=task.seed,
         microphones=task.microphones,
-        outputs=(vectors[:, task.reference, :, None] * outputs).astype(np.complex64, order="C"),
+        outputs=outputs,
     )
     permutations = find_permutations(align, bins)
     demixing = permute(demixing.swapaxes(0, 1), permutations).swapaxes(0, 1)
@@ -80,16 +92,14 @@ def independent_components(
     demixing = np.ascontiguousarray(whitening(spectrogram, n_sources))
     white = transform(demixing, spectrogram).swapaxes(0, 1)
     real, imag = (np.ascontiguousarray(part, np.float32) for part in (white.real, white.imag))
-    for_each(_steer_bins, len(demixing), real, imag, demixing, iterations)
+    _steer_bins(real, imag, demixing, iterations)
     return demixing, transform(demixing, spectrogram)
 
 
 @kernel
-def _steer_bins(
-    start: int, stop: int, real: np.ndarray, imag: np.ndarray, demixing: np.ndarray, iterations: int
-) -> None:
+def _steer_bins(real: np.ndarray, imag: np.ndarray, demixing: np.ndarray, iterations: int) -> None:
     weights = np.empty(real.shape[1:], np.float32)
-    for f in range(start, stop):
+    for f in range(len(real)):
         for _ in range(iterations):
             _laplace_weights(real[f], imag[f], weights)
             largest = 0.0
