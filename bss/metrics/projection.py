@@ -19,6 +19,7 @@ from ..compiled.jit import inline, kernel
 # Added to the Gram matrix's unit diagonal: the first that leaves it positive despite rounding.
 LOADINGS = (1e-13, 1e-11, 1e-9, 1e-7)
 BLOCKS_AT_ONCE = 48
+ROWS_AT_ONCE = 4  # too few for BLAS to share among threads, which stall on a busy machine
 TAPS_TIMES_SIGNALS = 512  # between two reports of progress
 
 Progress = Callable[[float], None]
@@ -38,7 +39,10 @@ def correlations(first: np.ndarray, second: np.ndarray, taps: int) -> np.ndarray
     for start in range(0, first.shape[-1], BLOCKS_AT_ONCE * hop):
         left = _block_spectra(first[..., start:], hop, hop, size)
         right = _block_spectra(second[..., start:], hop, size, size)
-        cross += np.conjugate(left, out=left) @ right.swapaxes(1, 2)
+        np.conjugate(left, out=left)
+        for row in range(0, counts[0], ROWS_AT_ONCE):
+            rows = np.s_[:, row : row + ROWS_AT_ONCE]
+            cross[rows] += left[rows] @ right.swapaxes(1, 2)
     return scipy.fft.irfft(cross, size, axis=0)[:taps]
 
 

@@ -108,7 +108,7 @@ def draw_setup(results: Results) -> Figure:
     (width, depth, height), centre = settings["room"]["size"], np.array(settings["room"]["centre"])
     distances = np.sort(results.table.distance.dropna().unique())
     angles, offsets = talker_angles(settings), microphone_offsets(settings)
-    figure = Figure(figsize=(0.8 * PAGE, 3.2))
+    figure = Figure(figsize=(0.8 * PAGE, 3.5))
     room, array = figure.subplots(1, 2, width_ratios=[2.4, 1])
 
     room.add_patch(Rectangle((0, 0), width, depth, fill=False, linewidth=2, clip_on=False))

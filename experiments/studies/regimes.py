@@ -78,7 +78,7 @@ def draw_scores(results: Results) -> Figure:
             axis.text(
                 x,
                 y,
-                ("n/a" if np.isnan(mean) else f"{mean:.1f}")
+                ("n/a" if np.isnan(mean) else f"{mean:z.1f}")
                 + "*" * ((y, means.columns[x]) in failed),
                 color="grey" if np.isnan(mean) else "white" if norm(mean) > 0.6 else "black",
                 weight="bold" if mean == best.iloc[x] else "normal",

@@ -68,7 +68,7 @@ def formatted(table: pd.DataFrame) -> list[list[str]]:
         if values.dtype.kind == "f":
             exact = [n for n in range(5) if (values.round(n) == values)[values.notna()].all()]
             decimals = exact[0] if exact else 2 if values.abs().max() >= 1 else 3
-            texts = [f"{value:.{decimals}f}" for value in values]
+            texts = [f"{value:z.{decimals}f}" for value in values]
         else:
             texts = [" ".join(str(value).split()) for value in values]
         missing = values.isna()
