@@ -3,7 +3,8 @@
 excerpts     what to learn from, when the recording is long
 subspace     whiten each bin, keeping at most a few dimensions
 noise        a first estimate of stationary noise
-direct_path  the two-stage method's centroids, reduced to one delay per microphone
+start        the two-stage method
+direct_path  its centroids, reduced to one delay per microphone
 refinement   classify again, with full-rank classes and priors that tie the bins together
 multiframe   the reverberation model, and its Wiener filter
 

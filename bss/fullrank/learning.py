@@ -6,8 +6,6 @@ from numbers import Integral
 
 import numpy as np
 
-from ..align import align_sequences, permute
-from ..classification import classify
 from ..compiled.groups import complex_lanes, groups, real_lanes, to_lanes
 from ..compiled.lanes import Lanes
 from ..compiled.threads import map_threads
@@ -17,10 +15,11 @@ from .multiframe import Model
 from .noise import Noise, estimate_noise
 from .refinement import Classes, refine
 from .separator import Separator, observations, powers, sounding_frames
+from .start import find_start
 from .subspace import find_subspace
 
+WINDOW, HOP = 0.096, 0.032
 START_BINS = 384  # the two-stage method looks at the lowest 4 kHz
-START_ITERATIONS = 20
 MAX_DIMENSIONS = 6  # or as many as there are talkers
 MAX_BANDS = 24, 16, 12  # frames times dimensions in a covariance: to 4 kHz, to 8 kHz, and above
 SINGLE_FRAME_ITERATIONS = 2
@@ -77,13 +76,14 @@ def learn(
     noises, speech = zip(*map_threads(prepare, bands), strict=True)
 
     low = slice(START_BINS if settings.delays else None)
-    centroids, activity = _two_stages(
-        spectrogram[list(distinct), low], audible[low], n_sources, seed
-    )
+    frequencies = np.arange(n_bins)[low] / WINDOW
+    start = find_start(spectrogram[list(distinct), low], audible[low], frequencies, n_sources, seed)
     steering = np.zeros((n_sources, n_channels, n_bins), np.complex64)
-    steering[:, distinct] = fit_direct_paths(centroids, n_bins) if settings.delays else centroids
+    steering[:, distinct] = (
+        fit_direct_paths(start.centroids, n_bins) if settings.delays else start.centroids
+    )
     covariances = starting_covariances(steering, subspace)
-    classes = refine(speech, [covariances[bins] for bins in bands], activity, settings.rounds)
+    classes = refine(speech, [covariances[bins] for bins in bands], start.activity, settings.rounds)
 
     def fit_group(group: int) -> Model:
         z = observations(subspace.whiten(spectrogram, bands[group]))
@@ -105,21 +105,6 @@ def _longest_span(size: int, n_frames: int, bins: slice) -> int:
     """
     band = MAX_BANDS[(bins.start >= START_BINS) + (bins.start >= 2 * START_BINS)]
     return max(1, min(band // size, round(0.42 * n_frames**0.5)))
-
-
-def _two_stages(
-    spectrogram: np.ndarray, audible: np.ndarray, n_sources: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The 2007 method, whitened: aligned centroids, and (groups, frames, sources) activity."""
-    classes = classify(
-        spectrogram * audible, n_sources, whitened=True, iterations=START_ITERATIONS, seed=seed
-    )
-    permutations = align_sequences(classes.posteriors)
-    posteriors = permute(classes.posteriors, permutations)
-    activity = [posteriors[:, bins].mean(axis=1).T for bins in groups(posteriors.shape[1])]
-    centroids = permute(classes.centroids.swapaxes(1, 2), permutations).swapaxes(1, 2)
-    evidence = np.sqrt(audible.mean(axis=-1) + 0.003)  # bins full of noise count less
-    return centroids * evidence, np.array(activity)
 
 
 def _start_model(power: np.ndarray, classes: Classes, noise: Noise | None) -> Model:

@@ -45,7 +45,7 @@ def estimate_noise(z: np.ndarray) -> Noise:
     rumble = len(z) // 3  # in the lowest group, these bins are steady in any room
     levels = np.sort(ratios[rumble:, edge : n_frames - edge].mean(axis=0))
     steadiness = levels[len(levels) // 100] / (levels[len(levels) // 4] + 1e-12)
-    trust = np.clip(steadiness / STEADY, 1e-3, 1) ** 2
+    trust = np.clip(steadiness / STEADY, 0.03, 1) ** 4
     return Noise(covariance * trust, ratios / trust)
 
 

@@ -45,7 +45,7 @@ def refine(
     """
     classes = [_start(start, len(whitened[0])) for start in covariances]
     for _ in range(max(rounds, 1)):
-        priors = _band_priors(activity, len(classes))
+        priors = band_priors(activity, len(classes))
         iterations = ITERATIONS_PER_ROUND if rounds else 1
 
         def run(group: int, priors: np.ndarray = priors, count: int = iterations) -> np.ndarray:
@@ -69,7 +69,8 @@ def _start(covariances: np.ndarray, n_frames: int) -> Classes:
     )
 
 
-def _band_priors(activity: np.ndarray, n_groups: int) -> np.ndarray:
+def band_priors(activity: np.ndarray, n_groups: int) -> np.ndarray:
+    """Each group's activity, averaged with that of nearby groups and of all."""
     known = np.arange(len(activity))
     distance = np.abs(np.minimum(np.arange(n_groups), known[-1])[:, None] - known)
     nearby = np.maximum(0, 1 - distance / BAND_REACH)
@@ -79,10 +80,10 @@ def _band_priors(activity: np.ndarray, n_groups: int) -> np.ndarray:
 
 
 @kernel
-def _iterate(z: Lanes, band_priors: np.ndarray, classes: Classes, iterations: int) -> None:
+def _iterate(z: Lanes, priors: np.ndarray, classes: Classes, iterations: int) -> None:
     for _ in range(iterations):
         set_precisions(classes)
-        expectation(z, band_priors, classes)
+        expectation(z, priors, classes)
         maximisation(classes)
 
 
@@ -98,7 +99,7 @@ def set_precisions(classes: Classes) -> None:
 
 
 @inline
-def expectation(z: Lanes, band_priors: np.ndarray, classes: Classes) -> None:
+def expectation(z: Lanes, priors: np.ndarray, classes: Classes) -> None:
     """Update the posteriors frame by frame, and sum P z z^H / (z^H B^-1 z) for each class."""
     n_frames, size = z.shape
     posteriors, terms = classes.posteriors, classes.terms
@@ -122,7 +123,7 @@ def expectation(z: Lanes, band_priors: np.ndarray, classes: Classes) -> None:
                 previous[n] + posteriors[min(t + 1, n_frames - 1), n]
             )
             local = 0.4 * local + 0.3 * neighbours(local) + LOCAL_FLOOR
-            scores[n] = exp(scores[n] - best) * local * band_priors[t, n]
+            scores[n] = exp(scores[n] - best) * local * priors[t, n]
             total += scores[n]
         for n in range(len(scores)):
             previous[n] = posteriors[t, n]

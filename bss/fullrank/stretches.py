@@ -11,10 +11,9 @@ import numpy as np
 from ..checks import Signal
 from ..stft import Stft
 from .excerpts import choose_excerpts
-from .learning import Settings, learn
+from .learning import HOP, WINDOW, Settings, learn
 from .separator import INFERENCE_ITERATIONS, Separator
 
-WINDOW, HOP = 0.096, 0.032
 STRETCH_HOPS = 320
 MARGIN_HOPS = 16  # filtered on each side of a stretch and thrown away, so that no seam is heard
 
