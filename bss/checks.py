@@ -1,6 +1,5 @@
 """What a mixture must be for any method to work, and the limits on its size."""
 
-from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Protocol
 
@@ -12,8 +11,6 @@ MIN_RATE, MAX_RATE = 4_000, 192_000
 MIN_SECONDS, MAX_SECONDS = 0.25, 12 * 3600
 MAX_VALUES = 300_000_000  # in a mixture and its sources together, when all is held in memory
 
-_BLOCK = 1 << 15
-
 
 class Signal(Protocol):
     """(channels, samples) that can be read in stretches, as `signal[:, start:stop]`."""
@@ -24,16 +21,9 @@ class Signal(Protocol):
     def __getitem__(self, key: Any, /) -> np.ndarray: ...
 
 
-@dataclass(frozen=True)
-class Survey:
-    """What one pass over a mixture shows."""
-
-    peak: float
-    offsets: np.ndarray
-    """(channels,): the mean of each channel, as a fraction of the peak."""
-    distinct: list[int]
-    """The reference, then every other channel that is neither dead nor a copy."""
-    reference: int
+def check_real(samples: np.ndarray) -> None:
+    if samples.dtype.kind not in "iuf":
+        raise ValueError(f"the mixture must hold real numbers, not {samples.dtype}")
 
 
 def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int) -> None:
@@ -61,7 +51,7 @@ def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int) -> N
         raise ValueError(
             f"the recording has {n_channels} channels; use from {CHANNELS[0]} to {CHANNELS[-1]}"
         )
-    seconds = n_samples / sample_rate
+    seconds = n_samples / float(sample_rate)
     if seconds < MIN_SECONDS:
         raise ValueError(
             f"the recording is too short ({n_samples} samples, {seconds:.3g} s); it needs at least"
@@ -76,7 +66,7 @@ def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int) -> N
 
 def check_memory(shape: tuple[int, ...], n_sources: int) -> None:
     """Refuse a recording that is too large to be separated in one piece."""
-    if (values := (shape[0] + n_sources) * shape[1]) > MAX_VALUES:
+    if (values := (shape[0] + int(n_sources)) * shape[1]) > MAX_VALUES:
         raise ValueError(
             f"the recording is too long to hold in memory ((channels + sources) x samples ="
             f" {values:.2g}, over {MAX_VALUES:.0g}); use the default method through"
@@ -87,58 +77,6 @@ def check_memory(shape: tuple[int, ...], n_sources: int) -> None:
 def check_seed(seed: int) -> None:
     if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
         raise ValueError(f"the seed must be a whole number from 0 to 2^32 - 1, not {seed!r}")
-
-
-def survey(mixture: Signal, reference: int | None) -> Survey:
-    """Read a mixture once, and refuse it if nothing could be separated from it."""
-    peak, offsets, covariance = _moments(mixture)
-    powers = covariance.diagonal()
-    if powers.max() < 1e-14:
-        raise ValueError("the recording is silent; there is nothing to separate")
-    live = np.flatnonzero(powers > 1e-10 * powers.max()).tolist()
-    if len(live) == 1:
-        raise ValueError(
-            f"all channels but channel {live[0]} are silent, so the recording is mono in effect;"
-            " separation needs at least 2 working microphones"
-        )
-    if reference is None:
-        reference = int(np.argmax(powers > 1e-4 * powers.max()))  # a dead input may still hiss
-    elif not isinstance(reference, Integral) or reference not in live:
-        raise ValueError(f"the reference must be one of the live channels {live}, not {reference}")
-    distinct = [reference]
-    for j in live:
-        if all(covariance[j, k] ** 2 < (1 - 1e-6) * powers[j] * powers[k] for k in distinct):
-            distinct.append(j)
-    if len(distinct) == 1:
-        raise ValueError(
-            "the channels are all identical (up to gain), so the recording is mono in effect;"
-            " separation needs at least 2 different microphones"
-        )
-    return Survey(peak, offsets, distinct, reference)
-
-
-def _moments(mixture: Signal) -> tuple[float, np.ndarray, np.ndarray]:
-    """The peak, and the channels' means and covariance in units of it."""
-    n_channels, n_samples = mixture.shape
-    peak, sums, products = 0.0, np.zeros(n_channels), np.zeros((n_channels, n_channels))
-    for start in range(0, n_samples, _BLOCK):
-        block = np.array(mixture[:, start : start + _BLOCK], np.float64, order="C")
-        block_peak = max(block.max(), -block.min())
-        if not np.isfinite(block_peak):
-            channel, sample = np.argwhere(~np.isfinite(block))[0]
-            raise ValueError(
-                f"the recording holds NaN or infinite values (channel {channel}, sample"
-                f" {start + sample}); repair or zero them"
-            )
-        if block_peak > peak:
-            sums *= peak / block_peak
-            products *= (peak / block_peak) ** 2
-            peak = float(block_peak)
-        block /= peak or 1.0
-        sums += block.sum(axis=1)
-        products += np.einsum("it,jt->ij", block, block)
-    means = sums / n_samples
-    return peak, means, products / n_samples - np.outer(means, means)
 
 
 def check_microphones(microphones: Any, n_channels: int) -> np.ndarray | None:

@@ -23,6 +23,8 @@ def binary_masks(posteriors: np.ndarray) -> np.ndarray:
 
 def apply_masks(masks: np.ndarray, stft: Stft, reference: int, signals: np.ndarray) -> np.ndarray:
     """Mask one channel of (channels, samples) signals, giving (sources, samples)."""
+    if stft.n_frames(signals.shape[-1]) != masks.shape[-1]:
+        raise ValueError("masks apply only to signals as long as the mixture")
     return stft.inverse(masks * stft.forward(signals[reference]), signals.shape[-1])
 
 

@@ -1,13 +1,16 @@
 """`separate`: the one way into every method."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from .checks import check_memory, check_microphones, check_seed, check_sizes, survey
+from .checks import check_memory, check_microphones, check_real, check_seed, check_sizes
+from .survey import survey
 from .task import Method, Separation, Task
 
 DEFAULT_METHOD = "fullrank"
@@ -57,21 +60,20 @@ def separate(
     function = find_method(method)
     check_options(function, options)
     mixture = np.asarray(mixture)
-    if mixture.dtype.kind not in "iuf":
-        raise ValueError(f"the mixture must hold real numbers, not {mixture.dtype}")
+    check_real(mixture)
     check_sizes(mixture.shape, sample_rate, n_sources)
     check_memory(mixture.shape, n_sources)
     check_seed(seed)
-    found = survey(mixture, reference)
+    found = survey(mixture, sample_rate, reference)
     scaled = np.divide(mixture, np.float64(found.peak), out=np.empty(mixture.shape, np.float32))
     scaled.flags.writeable = False
     task = Task(
         mixture=scaled,
-        sample_rate=sample_rate,
-        n_sources=n_sources,
+        sample_rate=np.asarray(sample_rate).item(),
+        n_sources=int(n_sources),
         reference=found.reference,
         distinct=found.distinct,
-        seed=seed,
+        seed=int(seed),
         microphones=check_microphones(microphones, len(mixture)),
         want_images=images,
     )
@@ -84,6 +86,7 @@ def separate(
         result,
         sources=result.sources * peak,
         images=None if result.images is None else result.images * peak,
+        apply=result.apply and partial(_apply_checked, result.apply, len(mixture)),
     )
 
 
@@ -95,6 +98,13 @@ def check_options(function: Method, options: dict[str, Any]) -> None:
     except TypeError as error:
         known = ", ".join(list(signature.parameters)[1:]) or "none"
         raise ValueError(f"the method {error}; its options are: {known}") from None
+
+
+def _apply_checked(apply: Callable, n_channels: int, signals: np.ndarray) -> np.ndarray:
+    signals = np.asarray(signals)
+    if signals.ndim != 2 or len(signals) != n_channels:
+        raise ValueError(f"apply needs ({n_channels} channels, samples), not {signals.shape}")
+    return apply(signals)
 
 
 def _check_result(result: Separation, task: Task, name: str) -> None:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from .checks import Signal, Survey, check_seed, check_sizes, survey
+from .checks import Signal, check_seed, check_sizes
 from .fullrank.learning import Settings
 from .fullrank.stretches import stretches
 from .methods.fullrank import fullrank
 from .separation import check_options
+from .survey import Survey, survey
 
 
 def separate_stream(
@@ -30,11 +31,14 @@ def separate_stream(
     """
     check_options(fullrank, options)
     settings = Settings(**options)
+    if not hasattr(mixture, "shape"):
+        raise ValueError(f"the mixture needs a shape, which a {type(mixture).__name__} lacks")
     check_sizes(mixture.shape, sample_rate, n_sources)
     check_seed(seed)
-    found = survey(mixture, reference)
+    found = survey(mixture, sample_rate, reference)
     centred = _Centred(mixture, found)
-    filters = stretches(centred, sample_rate, n_sources, found.distinct, settings, seed, progress)
+    rate, count = float(sample_rate), int(n_sources)
+    filters = stretches(centred, rate, count, found.distinct, settings, seed, progress)
     return (stretch.sources(centred, found.reference) * found.peak for stretch in filters)
 
 

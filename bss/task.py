@@ -18,8 +18,8 @@ class Task:
     n_sources: int
     reference: int = 0
     """The channel at which the sources are wanted."""
-    distinct: Sequence[int] = ()
-    """The reference, then every other channel that is neither dead nor a copy."""
+    distinct: Sequence[int]
+    """The reference, then every other channel that is neither faulty nor a copy."""
     seed: int = 0
     microphones: np.ndarray | None = None
     """(channels, 3) positions, where known."""

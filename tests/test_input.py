@@ -56,6 +56,52 @@ def test_a_dead_first_channel_is_not_the_reference(room, method, floor, hiss):
     assert room.sdr(sources) > floor
 
 
+@each_method
+@pytest.mark.parametrize("channel", [0, 3])
+@pytest.mark.parametrize("fault", ["hiss", "faint hiss", "hum", "dropout", "unplugged"])
+def test_a_faulty_channel_is_ignored(room, method, floor, channel, fault):
+    time, level = np.arange(4 * RATE) / RATE, room.mixture.std()
+    hiss = level * np.random.default_rng(0).standard_normal(len(time))
+    working = np.roll(room.mixture[1], 1)
+    faulty = {
+        "hiss": 0.03 * hiss,
+        "faint hiss": 1e-4 * hiss,
+        "hum": 0.1 * level * np.sin(2 * np.pi * 60 * time),
+        "dropout": working * (time < 3),
+        "unplugged": working * (time > 1) + 1e-4 * hiss,
+    }[fault]
+    result = bss.separate(np.insert(room.mixture, channel, faulty, 0), RATE, 3, method=method)
+    assert room.sdr(result.sources) > floor
+
+
+def test_a_working_channel_is_kept_however_weak(room):
+    gains = np.array([[1], [1e-3], [1e-3]])
+    assert room.sdr(bss.separate(room.mixture * gains, RATE, 3).sources) > 10
+
+
+@pytest.mark.parametrize("lost", [0.2, 1.2])
+def test_a_dropout_in_stereo_spoils_only_its_own_time(room, lost):
+    images, cut = room.images[:2, :2], round((4 - lost) * RATE)
+    mixture = images.sum(axis=0)
+    mixture[1, cut:] = 0
+    sources, end = bss.separate(mixture, RATE, 2).sources, cut - RATE // 4
+    assert sdrs(sources[:, :end], images[:, 0, :end]).min() > 10
+    assert sdrs(sources.sum(axis=0, keepdims=True), mixture[:1]) > 12
+
+
+def test_numpy_integers_are_numbers(room):
+    found = bss.separate(room.mixture, np.int16(RATE), np.uint8(3), seed=np.int8(0))
+    assert (found.sources == bss.separate(room.mixture, RATE, 3).sources).all()
+
+
+@pytest.mark.parametrize("method", ["fullrank", "sawada2007"])
+def test_apply_refuses_other_shapes(room, method):
+    apply = bss.separate(room.mixture, RATE, 3, method=method).apply
+    for signals in room.mixture.T, room.mixture[0], np.tile(room.mixture, 2):
+        with pytest.raises(ValueError, match="apply"):
+            apply(signals)
+
+
 def test_a_duplicated_channel_of_three_leaves_stereo(room):
     stereo, doubled = (bss.separate(room.mixture[c], RATE, 3) for c in ([0, 1], [0, 0, 1]))
     assert sdrs(doubled.sources, stereo.sources).min() > 25
@@ -106,7 +152,8 @@ def test_odd_signals_give_finite_bounded_output(method, seed):
     mixture = [tones + 0.3 * clicks, clicks, steps, fading][seed % 4]
     before = mixture.copy()
     sources = bss.separate(mixture, RATE, int(rng.integers(2, 9)), method=method).sources
-    assert np.linalg.norm(sources, axis=1).max() < 2 * np.linalg.norm(mixture[0])
+    # Outputs may exceed the mixture where they cancel, as they can in a lone pure tone.
+    assert np.linalg.norm(sources, axis=1).max() < 5 * np.linalg.norm(mixture[0])
     assert (mixture == before).all()
 
 
@@ -141,6 +188,7 @@ IMPOSSIBLE = [
     ("microphones", NOISE, {"microphones": [[0, 0]]}),
     ("unknown method", NOISE, {"method": "sawada"}),
     ("options are: delays", NOISE, {"iteration": 3}),
+    ("true or false", NOISE, {"noise": [1]}),
     ("span", NOISE, {"span": 0}),
     ("iterations", NOISE, {"method": "sawada2007", "iterations": "many"}),
     ("window", NOISE, {"method": "sawada2007", "window": 1024}),

@@ -117,6 +117,8 @@ def test_the_recording_itself_is_never_replaced(folder, capsys):
         ("from 2 to 8", "mix.wav -n 9"),
         ("unknown method", "mix.wav --method best"),
         ("options are", "mix.wav --option colour=red"),
+        ("as --seed", "mix.wav --option seed=3"),
+        ("each of the 3 channels", "mix.wav --microphones 0,0;1,0"),
         ("is a file", "mix.wav -o mono.wav"),
     ],
 )
@@ -141,12 +143,13 @@ def test_what_cannot_work_is_named_and_leaves_nothing(folder, room, capsys, caus
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interruption_leaves_nothing(folder, room, stop):
+    stop = signal.Signals[stop]
     soundfile.write("long.wav", np.tile(room.mixture, 60).T, RATE)
     command = [sys.executable, "-m", "bss", "separate", "long.wav", "-n", "3", "-o", "out"]
     with subprocess.Popen(
-        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        command, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)
     ) as process:
         while not list(folder.glob("out/*/*.wav")) and process.poll() is None:
             time.sleep(0.01)

@@ -122,8 +122,8 @@ def test_the_default_is_the_papers_grid():
 
 @pytest.mark.parametrize("name", ["methods", "ablation"])
 def test_the_other_experiments_run(name):
-    results = run(f"experiment={name}", "combinations=1", "duration=1", "noise.snr=60")
-    assert len(results.ok) == len(results.table) == len(results.systems) > 1
+    results = run(f"experiment={name}", "combinations=1", "duration=1")
+    assert len(results.ok) == len(results.table) >= len(results.systems) > 1
     assert results.score == "image_sdr"
 
 

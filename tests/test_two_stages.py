@@ -74,7 +74,8 @@ def test_the_likelihood_never_falls(room):
     spectrogram = bss.Stft(1024, 256).forward(room.mixture)[:, 16:]
     steps = [bss.classify(spectrogram, 3, iterations=k) for k in range(25)]
     gains = np.diff([step.log_likelihood for step in steps], axis=0) / spectrogram.shape[-1]
-    rounding = 1e-5 + 2 * np.finfo(np.float32).eps / steps[-1].variances.min(axis=0)
+    variances = np.array([step.variances.min(axis=0) for step in steps[1:]])
+    rounding = 4 * np.finfo(np.float32).eps / variances  # of a distance, in the exponent of (7)
     assert (gains > -rounding).all() and (gains.sum(axis=0) > 0).all()
 
 

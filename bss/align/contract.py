@@ -6,7 +6,7 @@ import numpy as np
 
 from ..acoustics import SPEED_OF_SOUND
 from .diagnostics import class_energies, permutation_errors
-from .interface import Aligner, Bins, find_permutations
+from .interface import Aligner, Bins, find_permutations, read_only
 
 MAX_ERROR_RATE = 0.1
 
@@ -27,7 +27,9 @@ def check_aligner(aligner: Aligner | type, **parameters: Any) -> None:
         case = f"{n_sources} sources and {n_channels} microphones"
         case += " at unknown positions, with silent bins and frames" if awkward else ""
         try:
-            first, second = (find_permutations(aligner, bins, **parameters) for _ in range(2))
+            first, second = (
+                find_permutations(aligner, read_only(bins), **parameters) for _ in range(2)
+            )
         except Exception as error:
             raise ValueError(f"aligner {name} failed on {case}: {error}") from error
         if not np.array_equal(first, second):

@@ -43,10 +43,14 @@ bin `f` that belongs to source `k`. One that needs the truth has the attribute `
 
 
 def find_permutations(aligner: Aligner, bins: Bins, **parameters: Any) -> np.ndarray:
-    """Call an aligner on read-only copies, hiding the truth from a blind one; check its answer."""
+    """Call an aligner, hiding the truth from a blind one, and check its answer.
+
+    Yours gets read-only copies. Ours are spared the copying, as `check_aligner` tests them.
+    """
     if not getattr(aligner, "oracle", False):
         bins = replace(bins, truth=None)
-    answer = np.asarray(aligner(_read_only(bins), **parameters))
+    is_ours = str(getattr(aligner, "__module__", "")).startswith(f"{__package__}.")
+    answer = np.asarray(aligner(bins if is_ours else read_only(bins), **parameters))
     name = getattr(aligner, "__name__", type(aligner).__name__)
     n_sources, n_bins, _ = bins.posteriors.shape
     if answer.shape != (n_sources, n_bins) or answer.dtype.kind not in "iuf":
@@ -63,7 +67,7 @@ def find_permutations(aligner: Aligner, bins: Bins, **parameters: Any) -> np.nda
     return answer.astype(np.int64)
 
 
-def _read_only(bins: Bins) -> Bins:
+def read_only(bins: Bins) -> Bins:
     """Copies, since a view would let an aligner reach the original through `.base`."""
     copies: dict[str, Any] = {
         k: v.copy() for k, v in vars(bins).items() if isinstance(v, np.ndarray)

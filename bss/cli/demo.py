@@ -3,8 +3,6 @@
 import argparse
 from pathlib import Path
 
-import soundfile
-
 from ..experiments.scenes import Recipe
 from ..experiments.sweep import configs
 from ..metrics import bss_eval_images
@@ -30,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
         scene = Recipe(settings).build()
         mixture, rate = HEADROOM * scene.mixture, scene.sample_rate
         sources = separate(mixture, rate, N_TALKERS).sources
-        soundfile.write(stage / "mixture.wav", mixture.T, rate)
+        write_tracks([stage / "mixture.wav"], [mixture.T[None]], rate, *mixture.T.shape)
         write_tracks([stage / name for name in tracks], [sources], rate, mixture.shape[1])
     gained = bss_eval_images(HEADROOM * scene.references[:, None], sources[:, None]).sdr.mean()
     print(f"Listen to {args.output / 'mixture.wav'}: four talkers at once, on three microphones.")

@@ -1,5 +1,6 @@
 """Write a set of files so that all of them appear, whole, or none does."""
 
+import os
 import signal
 import sys
 import tempfile
@@ -21,7 +22,12 @@ def staged(folder: Path, names: Sequence[str], force: bool) -> Iterator[Path]:
     _check_free(folder, names, force)
     created = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
-    handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that a kill cleans up
+    if not os.access(folder, os.W_OK):
+        raise ValueError(f"{folder} is not writable; give another folder with -o")
+    stops = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
+    stops = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_DFL]  # nohup stays
+    for stop in stops:  # so that a kill, or closing the terminal, cleans up too
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
     try:
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as stage:
             yield Path(stage)
@@ -34,7 +40,8 @@ def staged(folder: Path, names: Sequence[str], force: bool) -> Iterator[Path]:
                 path.rmdir()
         raise
     finally:
-        signal.signal(signal.SIGTERM, handler)
+        for stop in stops:
+            signal.signal(stop, signal.SIG_DFL)
 
 
 def _check_free(folder: Path, names: Sequence[str], force: bool) -> None:
@@ -46,7 +53,11 @@ def _check_free(folder: Path, names: Sequence[str], force: bool) -> None:
 
 
 def write_tracks(
-    paths: Sequence[Path], blocks: Iterable[np.ndarray], sample_rate: int, n_samples: int
+    paths: Sequence[Path],
+    blocks: Iterable[np.ndarray],
+    sample_rate: int,
+    n_samples: int,
+    channels: int = 1,
 ) -> None:
     """Write each row of (sources, samples) blocks as a float WAV file, which cannot clip."""
     container = "WAV" if n_samples < WAV_SAMPLES else "RF64"
@@ -54,7 +65,9 @@ def write_tracks(
         with ExitStack() as stack:
             files = [
                 stack.enter_context(
-                    soundfile.SoundFile(path, "w", sample_rate, 1, "FLOAT", format=container)
+                    soundfile.SoundFile(
+                        os.fsencode(path), "w", sample_rate, channels, "FLOAT", format=container
+                    )
                 )
                 for path in paths
             ]

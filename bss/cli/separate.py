@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import os
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ..checks import SOURCES, check_memory, check_sizes
+from ..checks import SOURCES, check_memory, check_microphones, check_sizes
 from ..separation import DEFAULT_METHOD, METHODS, check_options, find_method, separate
 from .outputs import staged, write_tracks
 from .recording import Decoded, decode, inspect
@@ -65,11 +66,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = dict(args.option)
+    if own := sorted(options.keys() & {"seed", "reference", "microphones", "method"}):
+        raise ValueError(f"give {own[0]} as --{own[0]}, not with --option")
     if args.directions:
         options["directions"] = args.directions
     check_options(find_method(args.method), options)
     recording = inspect(args.files)
     check_sizes(recording.shape, recording.sample_rate, args.sources)
+    check_microphones(args.microphones, recording.shape[0])
     if args.method != DEFAULT_METHOD:
         check_memory(recording.shape, args.sources)
     tracks = [f"source_{k + 1}.wav" for k in range(args.sources)]
@@ -93,7 +97,7 @@ def run(args: argparse.Namespace) -> None:
 
             draw(paths, stage / PICTURE)
     for name in names:
-        print(args.output / name)
+        print(os.fsencode(args.output / name).decode(errors="replace"))
     for k in range(args.sources, SOURCES[-1]):
         if (old := args.output / f"source_{k + 1}.wav").exists():
             logging.getLogger("bss").warning("%s is from an earlier run", old)

@@ -1,4 +1,4 @@
-"""Choose the parts of a long recording that hold every talker, even one who seldom speaks."""
+"""Choose what to learn from: parts that hold every talker, even one who seldom speaks."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from ..checks import Signal
 from ..stft import Stft
+from ..survey import DROPOUT
 
 EXCERPT_SECONDS = 2.5
 N_EXCERPTS = 16
@@ -26,6 +27,15 @@ def choose_excerpts(
     signatures *= (powers / (powers + 0.03 * powers.mean() + 1e-30))[:, None]  # pauses count little
     chosen = _most_varied(signatures, n_sources + 1)
     return np.hstack([mixture[:, starts[i] : starts[i] + length] for i in sorted(chosen)])
+
+
+def intact_frames(spectrogram: np.ndarray, distinct: Sequence[int]) -> np.ndarray:
+    """Frames in which no channel drops out, if enough are. A dropout would pass for a talker."""
+    levels = np.abs(spectrogram[list(distinct), 2::8]).sum(axis=1)
+    levels /= levels.mean(axis=1, keepdims=True) + 1e-30
+    broken = (levels.min(axis=0) ** 2 < DROPOUT * levels.max(axis=0) ** 2) & (levels.max(0) > 1e-3)
+    intact = np.convolve(broken, np.ones(7), "same") == 0  # nor the frames that overlap them
+    return intact | (intact.mean() < 0.25)
 
 
 def _describe(excerpt: np.ndarray, stft: Stft) -> tuple[np.ndarray, float]:

@@ -20,7 +20,7 @@ from .subspace import find_subspace
 
 WINDOW, HOP = 0.096, 0.032
 START_BINS = 384  # the two-stage method looks at the lowest 4 kHz
-MAX_DIMENSIONS = 6  # or as many as there are talkers
+MIN_DIMENSIONS = 3  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
 MAX_BANDS = 24, 16, 12  # frames times dimensions in a covariance: to 4 kHz, to 8 kHz, and above
 SINGLE_FRAME_ITERATIONS = 2
 
@@ -45,7 +45,7 @@ class Settings:
             value = getattr(self, name)
             if not isinstance(value, Integral) or not least <= int(value) <= 1000:
                 raise ValueError(f"{name} must be a whole number, {least} to 1000, not {value!r}")
-        if {self.delays, self.noise} - {True, False}:
+        if self.delays not in (True, False) or self.noise not in (True, False):
             raise ValueError("delays and noise must each be true or false")
 
 
@@ -61,7 +61,7 @@ def learn(
     frames = sounding_frames(spectrogram)
     spectrogram = spectrogram[:, :-1, frames]  # the top bin is empty, and would need a whole group
     n_channels, n_bins, n_frames = spectrogram.shape
-    size = min(len(distinct), max(MAX_DIMENSIONS, n_sources))
+    size = min(len(distinct), max(MIN_DIMENSIONS, n_sources))
     subspace = find_subspace(spectrogram, distinct, size)
     bands = groups(n_bins)
 

@@ -52,10 +52,15 @@ class Separator:
 
         def filter_group(pair: tuple[slice, Model]) -> None:
             bins, model = pair
-            z = observations(self.subspace.whiten(spectrogram, bins))
-            white = np.empty((n_talkers, size, bins.stop - bins.start, len(z)), np.complex64)
-            from_lanes(multiframe.wiener_filter(z, model, size), white)
-            images[:, :, bins, self.frames] = np.einsum("fmi,nift->nmft", colouring[bins], white)
+            z = self.subspace.whiten(spectrogram, bins)
+            parts = np.empty((n_talkers, size, len(z), z.shape[-1]), np.complex64)
+            from_lanes(multiframe.wiener_filter(observations(z), model, size), parts)
+            found = np.einsum("fmi,nift->nmft", colouring[bins], parts)
+            if n_outputs > size:  # what lies outside the subspace is shared out by power
+                outside = spectrogram[:, bins] - (colouring[bins] @ z).swapaxes(0, 1)
+                power, noise = np.abs(parts[:, :1]) ** 2, np.abs(z[:, 0] - parts[:, 0].sum(0)) ** 2
+                found += power / (power.sum(axis=0) + noise + 1e-20) * outside
+            images[:, :, bins, self.frames] = found
 
         map_threads(filter_group, self._groups())
         return images

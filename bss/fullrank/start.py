@@ -54,7 +54,7 @@ def _starts(
     def judge(permutations: np.ndarray) -> Start:
         centroids = permute(classes.centroids.swapaxes(1, 2), permutations).swapaxes(1, 2)
         paths = _unit(fit_direct_paths(centroids * evidence, len(frequencies)), axis=1)
-        direction = (np.abs(np.vecdot(paths, centroids, axis=1)) ** 2 * evidence).mean()
+        direction = (np.abs(np.vecdot(paths.mT, centroids.mT)) ** 2 * evidence).mean()
         activity, shapes = (
             np.array([aligned[:, band].mean(axis=1).T for band in bands])
             for aligned in (permute(each, permutations) for each in (classes.posteriors, sequences))

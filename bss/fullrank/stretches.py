@@ -10,7 +10,7 @@ import numpy as np
 
 from ..checks import Signal
 from ..stft import Stft
-from .excerpts import choose_excerpts
+from .excerpts import choose_excerpts, intact_frames
 from .learning import HOP, WINDOW, Settings, learn
 from .separator import INFERENCE_ITERATIONS, Separator
 
@@ -60,19 +60,22 @@ def stretches(
     n_samples = mixture.shape[1]
     stft = Stft.from_seconds(sample_rate, WINDOW, HOP)
     excerpts = choose_excerpts(mixture, sample_rate, n_sources, distinct)
-    is_whole = excerpts.shape[1] == n_samples
+    spectrogram = stft.forward(excerpts)
+    intact = intact_frames(spectrogram, distinct)
+    is_whole = excerpts.shape[1] == n_samples and intact.all()
     learning = settings.iterations * excerpts.shape[1]
     filtering = 0 if is_whole else INFERENCE_ITERATIONS * n_samples
     learning_share = learning / (learning + filtering) if filtering else 1.0
 
     separator = learn(
-        stft.forward(excerpts),
+        spectrogram if intact.all() else spectrogram[..., intact],
         n_sources,
         distinct,
         settings,
         seed,
         lambda share: progress(share * learning_share),
     )
+    del excerpts, spectrogram
     if is_whole:
         yield Stretch(stft, slice(0, n_samples), slice(0, n_samples), separator)
         return

@@ -42,4 +42,6 @@ def fullrank(
 
 
 def _apply(filters: list[Stretch], reference: int, signals: np.ndarray) -> np.ndarray:
+    if signals.shape[1] != filters[-1].kept.stop:
+        raise ValueError("this method's filters apply only to signals as long as the mixture")
     return np.hstack([stretch.sources(signals, reference) for stretch in filters])

@@ -26,8 +26,10 @@ def sawada2007(
     check_count("iterations", iterations)
     stft = checked_stft(task, window, hop, copies=len(task.mixture) + task.n_sources)
     spectrogram = stft.forward(task.mixture)
+    channels = sorted(task.distinct)
+    usable = spectrogram if len(channels) == len(spectrogram) else spectrogram[channels]
     classes = classify(
-        spectrogram,
+        usable,
         task.n_sources,
         whitened=classifier == "whitened",
         iterations=iterations,
@@ -36,11 +38,11 @@ def sawada2007(
     bins = Bins(
         posteriors=classes.posteriors,
         centroids=classes.centroids,
-        spectrogram=spectrogram,
+        spectrogram=usable,
         frequencies=stft.frequencies(task.sample_rate),
-        reference=task.reference,
+        reference=channels.index(task.reference),
         seed=task.seed,
-        microphones=task.microphones,
+        microphones=None if task.microphones is None else task.microphones[channels],
     )
     masks = binary_masks(permute(classes.posteriors, find_permutations(align, bins)))
     return separate_by_masks(task, stft, spectrogram, masks)

@@ -5,12 +5,15 @@ experiment:
   title: The default method, one stage at a time
   score: image_sdr
 method: fullrank
-combinations: 4
 listen: 0
+cases:
+  "4 talkers, 3 mics, 60 cm": {room.distance: 0.6}
+  "4 talkers, 3 mics, 120 cm": {room.distance: 1.2}
+  "4 talkers, 3 mics, 60 cm, 15 dB SNR": {room.distance: 0.6, noise.snr: 15}
+  "2 talkers, 4 mics, 120 cm, 10 dB SNR":
+    {room.distance: 1.2, noise.snr: 10, talkers.count: 2, array.microphones: 4, array.spacing: 0.08}
 grid:
-  room.rt60: [0.13, 0.27, 0.45]
-  room.distance: [0.6, 1.2]
-  noise.snr: [60, 15]
+  room.rt60: [0.2, 0.38]
 # The first variant is the baseline of the paired differences.
 variants:
   All stages: {}
