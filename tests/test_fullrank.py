@@ -123,6 +123,14 @@ def test_noise_is_kept_out_of_the_outputs():
     assert with_class > max(without + 1, 10)  # the mixture's own SNR is 9.5 dB
 
 
+def test_a_hum_is_kept_out_of_the_outputs(room):
+    tones = np.exp(2j * np.pi * np.outer([50, 150, 250, 1000], np.arange(4 * RATE) / RATE))
+    amplitudes = 0.3 * room.mixture.std() * np.exp(1j * np.random.default_rng(0).random((3, 4)))
+    sources = bss.separate(room.mixture + (amplitudes @ tones).real, RATE, 3).sources
+    left = 2 * np.abs(sources.sum(axis=0) @ tones.conj().T) / tones.shape[1]
+    assert (left < 0.5 * np.abs(amplitudes[0])).all() and room.sdr(sources) > 9
+
+
 def test_masks_and_apply_describe_the_result(room):
     result = bss.separate(room.mixture, RATE, 3)
     assert np.allclose(result.masks.sum(axis=0), 1, atol=1e-5)

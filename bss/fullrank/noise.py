@@ -8,6 +8,7 @@ from .subspace import adjoint
 
 QUIET_SHARE = 0.2  # of the frames
 STEADY = 0.4  # the 1st percentile of power over the 25th: more in noise, far less in speech
+TONAL = 0.35  # the 5th percentile of one bin over the 33rd: 0.13 in noise, near 1 in a hum
 AUDIBLE = 2.5  # slots with a lower ratio to the noise are left out of the classification
 OVERSUBTRACTION = 2.0
 
@@ -30,7 +31,7 @@ def estimate_noise(z: np.ndarray) -> Noise:
     """From the quietest frames of one group's (bins, dimensions, frames) whitened observations.
 
     When several people talk at once, even those frames hold speech. The estimate is scaled down as
-    far as they are unsteady.
+    far as they are unsteady, except in bins that hold a tone throughout.
     """
     _, size, n_frames = z.shape
     power = _smoothed(_inner(z, z))
@@ -46,7 +47,10 @@ def estimate_noise(z: np.ndarray) -> Noise:
     levels = np.sort(ratios[rumble:, edge : n_frames - edge].mean(axis=0))
     steadiness = levels[len(levels) // 100] / (levels[len(levels) // 4] + 1e-12)
     trust = np.clip(steadiness / STEADY, 0.03, 1) ** 4
-    return Noise(covariance * trust, ratios / trust)
+    own = np.sort(np.abs(z[:, 0, edge : n_frames - edge]) ** 2)
+    is_tone = own[:, own.shape[1] // 20] > TONAL * own[:, own.shape[1] // 3]
+    trust = np.where(is_tone & (n_frames > 40), np.float32(1), trust)[:, None]
+    return Noise(covariance * trust[..., None], ratios / trust)
 
 
 def _inner(a: np.ndarray, b: np.ndarray) -> np.ndarray:
