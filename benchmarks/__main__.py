@@ -42,7 +42,7 @@ def main() -> None:
         compiled = {(c.kind, c.name) for c in wanted if c.kind in ("aligner", "metric", "method")}
         for kind, name in sorted(pair for pair in compiled if " " not in pair[1]):
             measure(Case("", kind, name, Size(2, 2, seconds=2)), work)  # so that none compiles
-        rows += [measure(case, work) for case in tqdm(wanted)]
+        rows += [measure(case, work) for case in tqdm(wanted, disable=None)]
     RESULTS.parent.mkdir(parents=True, exist_ok=True)
     with RESULTS.open("w") as file:
         writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")

@@ -45,7 +45,7 @@ SCALES = [
     *(replace(MEETING, sources=count, seconds=6, sample_rate=8000) for count in (2, 8)),
     *(replace(MEETING, microphones=count, seconds=6, sample_rate=8000) for count in (2, 8, 16)),
 ]
-LONGEST_FOR_PEERS = 10  # seconds of audio; ten minutes would take them half an hour
+LONGEST_FOR_PEERS = 10  # seconds of audio; beyond it they take minutes
 
 
 def cases() -> list[Case]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -60,13 +61,12 @@ def crossed(rows: pd.DataFrame, down: str, across: str, cells: Iterable[str]) ->
 
 
 def scale(rows: pd.DataFrame) -> list[list[str]]:
-    cells = (
-        "refused"
-        if pd.isna(r.sdr)
-        else f"{duration(r.seconds)}, {r.sdr:.1f} dB, {r.megabytes:.0f} MB"
-        for r in rows.itertuples()
-    )
-    return crossed(rows, "size", "name", cells)
+    def cell(row: Any) -> str:
+        if pd.isna(row.sdr):
+            return row.refused if row.refused.startswith("over") else "refused"
+        return f"{duration(row.seconds)}, {row.sdr:.1f} dB, {row.megabytes:.0f} MB"
+
+    return crossed(rows, "size", "name", map(cell, rows.itertuples()))
 
 
 def parts(rows: pd.DataFrame) -> list[list[str]]:

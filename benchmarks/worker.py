@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import signal
 import statistics
 import sys
 import time
@@ -17,8 +18,9 @@ from scipy.optimize import linear_sum_assignment
 
 import bss
 
-from .cases import Case, Size
+from .cases import PEERS, Case, Size
 
+PATIENCE = 60  # seconds for a peer: ssspy tries all N! permutations in every bin
 Call = Callable[[], Any]
 
 
@@ -36,8 +38,15 @@ def measure(case: Case, folder: Path) -> dict[str, float]:
         prepare = aligner if case.kind == "aligner" else metric
         return {"seconds": timed(prepare(case.name, mixture, np.array([*map(read, files)])))[0]}
     separate = method(case.name, case.size, dict(np.load(folder / "geometry.npz")))
+    if case.name in PEERS:
+        signal.signal(signal.SIGALRM, give_up)
+        signal.alarm(PATIENCE)
     seconds, sources = timed(partial(separate, mixture))
     return {"seconds": seconds, "sdr": sdr(sources, np.array([read(f)[0] for f in files]))}
+
+
+def give_up(*_: Any) -> None:
+    raise ValueError(f"over {PATIENCE} s")
 
 
 def timed(call: Call) -> tuple[float, Any]:
@@ -125,5 +134,5 @@ if __name__ == "__main__":
     else:
         try:
             print(json.dumps(measure(subject, place)))
-        except ValueError as error:  # the method does not suit the scene
+        except ValueError as error:  # the method does not suit the scene, or took too long
             print(json.dumps({"refused": str(error)}))
