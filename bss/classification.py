@@ -167,7 +167,7 @@ def _fit(
     observe(x, model, whitened)
     for iteration in range(iterations + 1):
         model.likelihoods[0] = model.likelihoods[1]
-        model.likelihoods[1] = expectation(model, dimensions)
+        model.likelihoods[1] = expectation(model, dimensions, iteration == iterations)
         if iteration < iterations:
             maximisation(model, dimensions, pseudo_counts)
     if whitened:
@@ -213,25 +213,29 @@ def set_densities(model: _Model, dimensions: float) -> None:
 
 
 @inline
-def expectation(model: _Model, dimensions: float) -> Lanes:
-    """Equations (8) and (9). Returns the log-likelihood, and leaves R ready for the M-step."""
+def expectation(model: _Model, dimensions: float, keep: bool) -> Lanes:
+    """Equations (8) and (9). Returns the log-likelihood, and leaves R ready for the M-step.
+
+    Unless the posteriors are to be kept, all frames use the first rows, which stay in the cache.
+    """
     set_densities(model, dimensions)
     clear_scatters(model)
     n_sources, n_channels = model.centroids.shape
     likelihood = 0.0
     for first in range(0, len(model.products), 4):
+        row = first if keep else 0
         for i in range(n_sources):
             for k, form in enumerate(four_dots(model.forms[i], model.products, first)):
-                model.posteriors[first + k, i] = form
+                model.posteriors[row + k, i] = form
         evidence = 1.0
-        for t in range(first, first + 4):
-            sounding = trace(model.products[t], n_channels)  # 1, or 0 in digital silence
-            add_scaled(model.posteriors[t], sounding, model.offsets)
-            largest, total = softmax(model.posteriors[t])
+        for k in range(4):
+            sounding = trace(model.products[first + k], n_channels)  # 1, or 0 in silence
+            add_scaled(model.posteriors[row + k], sounding, model.offsets)
+            largest, total = softmax(model.posteriors[row + k])
             likelihood += largest
             evidence *= 1.0 + sounding * (total - 1.0)
         likelihood += log(evidence)
-        add_to_scatters(model, first)
+        add_to_scatters(model, first, row)
     return likelihood
 
 
@@ -257,11 +261,11 @@ def clear_scatters(model: _Model) -> None:
 
 
 @inline
-def add_to_scatters(model: _Model, first: int) -> None:
+def add_to_scatters(model: _Model, first: int, row: int) -> None:
     """Four terms of R = sum over t of P(C_i | x) x x^H."""
     p, x, t = model.posteriors, model.products, first
     for i in range(len(model.scatters)):
-        a, b, c, e = p[t, i], p[t + 1, i], p[t + 2, i], p[t + 3, i]
+        a, b, c, e = p[row, i], p[row + 1, i], p[row + 2, i], p[row + 3, i]
         for d in range(x.shape[1]):
             model.scatters[i, d] += (
                 a * x[t, d] + b * x[t + 1, d] + c * x[t + 2, d] + e * x[t + 3, d]
@@ -309,6 +313,6 @@ def unwhiten_centroids(x: Lanes, model: _Model) -> None:
         outer(x[t], model.products[t])
     clear_scatters(model)
     for first in range(0, len(x), 4):
-        add_to_scatters(model, first)
+        add_to_scatters(model, first, first)
     for i in range(len(model.centroids)):
         principal_eigenvector(model, i)

@@ -25,7 +25,7 @@ def apply_masks(masks: np.ndarray, stft: Stft, reference: int, signals: np.ndarr
     """Mask one channel of (channels, samples) signals, giving (sources, samples)."""
     if stft.n_frames(signals.shape[-1]) != masks.shape[-1]:
         raise ValueError("masks apply only to signals as long as the mixture")
-    return stft.inverse(masks * stft.forward(signals[reference]), signals.shape[-1])
+    return stft.inverse(stft.forward(signals[reference]), signals.shape[-1], masks)
 
 
 def separate_by_masks(
@@ -34,8 +34,8 @@ def separate_by_masks(
     """The result of any masking method, from the mixture's spectrogram and the masks."""
     n_samples = task.mixture.shape[-1]
     return Separation(
-        sources=stft.inverse(masks * spectrogram[task.reference], n_samples),
-        images=stft.inverse(masks[:, None] * spectrogram, n_samples) if task.want_images else None,
+        sources=stft.inverse(spectrogram[task.reference], n_samples, masks),
+        images=stft.inverse(spectrogram, n_samples, masks[:, None]) if task.want_images else None,
         masks=masks,
         stft=stft,
         apply=partial(apply_masks, masks, stft, task.reference),

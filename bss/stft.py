@@ -77,13 +77,19 @@ class Stft:
         map_threads(transform, np.ndindex(*leading))
         return spectrogram
 
-    def inverse(self, spectrogram: np.ndarray, n_samples: int) -> np.ndarray:
-        """(..., bins, frames) to (..., samples): the least-squares inverse of `forward`."""
+    def inverse(
+        self, spectrogram: np.ndarray, n_samples: int, masks: np.ndarray | None = None
+    ) -> np.ndarray:
+        """(..., bins, frames) to (..., samples): the least-squares inverse of `forward`.
+
+        With `masks`, that of `masks * spectrogram`, which is never held whole.
+        """
         expected = (self.length // 2 + 1, self.n_frames(n_samples))
         if spectrogram.shape[-2:] != expected:
             raise ValueError(
                 f"{n_samples} samples need (bins, frames) = {expected}, not {spectrogram.shape}"
             )
+        spectrogram, masks = np.broadcast_arrays(spectrogram, True if masks is None else masks)
         *leading, _, n_frames = spectrogram.shape
         real = np.float32 if spectrogram.dtype == np.complex64 else np.float64
         starts, lead_in = range(0, self.length, self.hop), self.length - self.hop
@@ -92,7 +98,8 @@ class Stft:
 
         def overlap_add(row: tuple[int, ...]) -> None:
             for batch in self._batches(n_frames):
-                frames = scipy.fft.irfft(spectrogram[row][:, batch].T, self.length) * taper
+                kept = spectrogram[row][:, batch] * masks[row][:, batch]
+                frames = scipy.fft.irfft(kept.T, self.length) * taper
                 for first, start in enumerate(starts, batch.start):
                     part = frames[:, start : start + self.hop]
                     hops[row][first : first + len(part), : part.shape[1]] += part

@@ -44,5 +44,5 @@ def sawada2007(
         seed=task.seed,
         microphones=None if task.microphones is None else task.microphones[channels],
     )
-    masks = binary_masks(permute(classes.posteriors, find_permutations(align, bins)))
+    masks = permute(binary_masks(classes.posteriors), find_permutations(align, bins))
     return separate_by_masks(task, stft, spectrogram, masks)
