@@ -110,12 +110,12 @@ class FirstStage:
     def _finish(self, permutations: np.ndarray) -> Separation:
         if not self._masking:
             return self._separate(aligner=lambda bins: permutations)
-        masks = binary_masks(permute(self.bins.posteriors, permutations))
+        masks = permute(binary_masks(self.bins.posteriors), permutations)
         truth = self.bins.truth
         assert truth is not None
 
         def outputs(spectrogram: np.ndarray) -> np.ndarray:
-            return self.stft.inverse(masks * spectrogram, self._scene.mixture.shape[-1])
+            return self.stft.inverse(spectrogram, self._scene.mixture.shape[-1], masks)
 
         return Masked(
             sources=outputs(self.bins.spectrogram[self.bins.reference]),
