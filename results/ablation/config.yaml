@@ -1,0 +1,151 @@
+format_version: 1
+experiment:
+  name: ablation
+  title: The default method, one stage at a time
+  compute: trials.trial:compute
+  example: null
+  present: presentation.comparison
+  score: image_sdr
+overrides: {}
+axes:
+  case:
+  - 4 talkers, 3 mics, 60 cm
+  - 4 talkers, 3 mics, 120 cm
+  - 4 talkers, 3 mics, 60 cm, 15 dB SNR
+  - 2 talkers, 4 mics, 120 cm, 10 dB SNR
+  room.rt60:
+  - 0.2
+  - 0.38
+  variant:
+  - All stages
+  - No noise class
+  - No direct paths
+  - No tied bins
+  - No reverberation model
+  - Whitened 2007 method
+conditions:
+- case
+- rt60
+baseline: null
+settings:
+  sample_rate: 8000
+  duration: 6.0
+  seed: 0
+  reference: 0
+  talkers:
+    count: 4
+    angles: null
+  array:
+    shape: circle
+    microphones: 3
+    spacing: 0.04
+  noise:
+    snr: null
+  method:
+    name: fullrank
+    target: fullrank
+    parameters:
+      delays: true
+      rounds: 4
+      span: 6
+      iterations: 12
+      noise: true
+  aligner: null
+  metrics:
+  - sir_improvement
+  - bss_eval
+  - si_sdr
+  room:
+    model: shoebox
+    rt60: 0.2
+    distance: 0.6
+    size:
+    - 4.45
+    - 3.55
+    - 2.5
+    centre:
+    - 2.3
+    - 1.7
+    - 1.2
+  corpus:
+    path: null
+systems:
+  All stages:
+    method:
+      name: fullrank
+      target: fullrank
+      parameters:
+        delays: true
+        rounds: 4
+        span: 6
+        iterations: 12
+        noise: true
+    aligner: null
+  No noise class:
+    method:
+      name: fullrank
+      target: fullrank
+      parameters:
+        noise: false
+        delays: true
+        rounds: 4
+        span: 6
+        iterations: 12
+    aligner: null
+  No direct paths:
+    method:
+      name: fullrank
+      target: fullrank
+      parameters:
+        delays: false
+        rounds: 4
+        span: 6
+        iterations: 12
+        noise: true
+    aligner: null
+  No tied bins:
+    method:
+      name: fullrank
+      target: fullrank
+      parameters:
+        rounds: 0
+        delays: true
+        span: 6
+        iterations: 12
+        noise: true
+    aligner: null
+  No reverberation model:
+    method:
+      name: fullrank
+      target: fullrank
+      parameters:
+        span: 1
+        delays: true
+        rounds: 4
+        iterations: 12
+        noise: true
+    aligner: null
+  Whitened 2007 method:
+    method:
+      name: sawada2007
+      target: sawada2007
+      parameters:
+        classifier: whitened
+        window: 0.128
+        hop: 0.032
+        iterations: 50
+    aligner: null
+audio: []
+versions:
+  python: 3.11.7
+  bss: 0.1.0
+  numpy: 2.4.6
+  scipy: 1.17.1
+  numba: 0.68.1
+  pyroomacoustics: 0.11.0
+  scikit-learn: 1.9.1
+  soundfile: 0.14.0
+  soxr: 1.2.0
+  hydra-core: 1.3.8
+  pandas: 3.1.2
+  matplotlib: 3.11.2

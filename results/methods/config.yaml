@@ -1,0 +1,156 @@
+format_version: 1
+experiment:
+  name: methods
+  title: Separation methods in the paper's rooms
+  compute: trials.trial:compute
+  example: null
+  present: presentation.comparison
+  score: image_sdr
+overrides: {}
+axes:
+  room.rt60:
+  - 0.13
+  - 0.2
+  - 0.27
+  - 0.32
+  - 0.38
+  - 0.45
+  room.distance:
+  - 0.6
+  - 1.2
+  method:
+  - fullrank
+  - sawada2007
+  - fastmnmf2
+  - ideal
+conditions:
+- rt60
+- distance
+baseline: null
+settings:
+  sample_rate: 8000
+  duration: 6.0
+  seed: 0
+  reference: 0
+  talkers:
+    count: 4
+    angles: null
+  array:
+    shape: circle
+    microphones: 3
+    spacing: 0.04
+  noise:
+    snr: null
+  method:
+    name: fullrank
+    target: fullrank
+    parameters:
+      delays: true
+      rounds: 4
+      span: 6
+      iterations: 12
+      noise: true
+  aligner: null
+  metrics:
+  - sir_improvement
+  - bss_eval
+  - si_sdr
+  room:
+    model: shoebox
+    rt60: 0.13
+    distance: 0.6
+    size:
+    - 4.45
+    - 3.55
+    - 2.5
+    centre:
+    - 2.3
+    - 1.7
+    - 1.2
+  corpus:
+    path: null
+systems:
+  fullrank:
+    method:
+      name: fullrank
+      target: fullrank
+      parameters:
+        delays: true
+        rounds: 4
+        span: 6
+        iterations: 12
+        noise: true
+    aligner: null
+  sawada2007:
+    method:
+      name: sawada2007
+      target: sawada2007
+      parameters:
+        classifier: paper
+        window: 0.128
+        hop: 0.032
+        iterations: 50
+    aligner: null
+  fastmnmf2:
+    method:
+      name: fastmnmf2
+      target: fastmnmf2
+      parameters:
+        window: 0.128
+        hop: 0.032
+        iterations: 100
+        components: 8
+    aligner: null
+  ideal:
+    method:
+      name: ideal
+      target: bss.experiments.trials.oracle:ideal_mask
+      parameters:
+        window: 0.128
+        hop: 0.032
+    aligner: null
+audio:
+- labels:
+    rt60: 0.13
+    distance: 0.6
+    combination: 0
+  mixture: audio/scene_1_original_0.ogg
+  references:
+  - audio/scene_1_original_1.ogg
+  - audio/scene_1_original_2.ogg
+  - audio/scene_1_original_3.ogg
+  - audio/scene_1_original_4.ogg
+  outputs:
+    fullrank:
+    - audio/scene_1_system_1_0.ogg
+    - audio/scene_1_system_1_1.ogg
+    - audio/scene_1_system_1_2.ogg
+    - audio/scene_1_system_1_3.ogg
+    sawada2007:
+    - audio/scene_1_system_2_0.ogg
+    - audio/scene_1_system_2_1.ogg
+    - audio/scene_1_system_2_2.ogg
+    - audio/scene_1_system_2_3.ogg
+    fastmnmf2:
+    - audio/scene_1_system_3_0.ogg
+    - audio/scene_1_system_3_1.ogg
+    - audio/scene_1_system_3_2.ogg
+    - audio/scene_1_system_3_3.ogg
+    ideal:
+    - audio/scene_1_system_4_0.ogg
+    - audio/scene_1_system_4_1.ogg
+    - audio/scene_1_system_4_2.ogg
+    - audio/scene_1_system_4_3.ogg
+versions:
+  python: 3.11.7
+  bss: 0.1.0
+  numpy: 2.4.6
+  scipy: 1.17.1
+  numba: 0.68.1
+  pyroomacoustics: 0.11.0
+  scikit-learn: 1.9.1
+  soundfile: 0.14.0
+  soxr: 1.2.0
+  hydra-core: 1.3.8
+  pandas: 3.1.2
+  matplotlib: 3.11.2

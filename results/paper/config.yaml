@@ -1,0 +1,206 @@
+format_version: 1
+experiment:
+  name: paper
+  title: Permutation alignment for four talkers and three microphones
+  compute: trials.trial:compute
+  example: studies.paper_example:compute
+  present: studies.paper
+  score: sir_improvement
+overrides: {}
+axes:
+  room.rt60:
+  - 0.13
+  - 0.2
+  - 0.27
+  - 0.32
+  - 0.38
+  - 0.45
+  room.distance:
+  - 0.6
+  - 1.2
+  aligner:
+  - tdoa
+  - envelope
+  - posterior
+  - optimal
+conditions:
+- rt60
+- distance
+baseline: null
+settings:
+  sample_rate: 8000
+  duration: 6.0
+  seed: 0
+  reference: 0
+  talkers:
+    count: 4
+    angles: null
+  array:
+    shape: circle
+    microphones: 3
+    spacing: 0.04
+  noise:
+    snr: null
+  method:
+    name: sawada2007
+    target: sawada2007
+    parameters:
+      classifier: paper
+      window: 0.128
+      hop: 0.032
+      iterations: 50
+  aligner:
+    name: tdoa
+    target: tdoa
+    parameters: {}
+  metrics:
+  - sir_improvement
+  - bss_eval
+  - si_sdr
+  room:
+    model: shoebox
+    rt60: 0.13
+    distance: 0.6
+    size:
+    - 4.45
+    - 3.55
+    - 2.5
+    centre:
+    - 2.3
+    - 1.7
+    - 1.2
+  corpus:
+    path: null
+systems:
+  tdoa:
+    method:
+      name: sawada2007
+      target: sawada2007
+      parameters:
+        classifier: paper
+        window: 0.128
+        hop: 0.032
+        iterations: 50
+    aligner:
+      name: tdoa
+      target: tdoa
+      parameters: {}
+  envelope:
+    method:
+      name: sawada2007
+      target: sawada2007
+      parameters:
+        classifier: paper
+        window: 0.128
+        hop: 0.032
+        iterations: 50
+    aligner:
+      name: envelope
+      target: envelope
+      parameters:
+        adjacent: 3
+        harmonic: true
+  posterior:
+    method:
+      name: sawada2007
+      target: sawada2007
+      parameters:
+        classifier: paper
+        window: 0.128
+        hop: 0.032
+        iterations: 50
+    aligner:
+      name: posterior
+      target: posterior
+      parameters:
+        adjacent: 3
+        harmonic: true
+  optimal:
+    method:
+      name: sawada2007
+      target: sawada2007
+      parameters:
+        classifier: paper
+        window: 0.128
+        hop: 0.032
+        iterations: 50
+    aligner:
+      name: optimal
+      target: optimal
+      parameters: {}
+audio:
+- labels:
+    rt60: 0.13
+    distance: 0.6
+    combination: 0
+  mixture: audio/scene_1_original_0.ogg
+  references:
+  - audio/scene_1_original_1.ogg
+  - audio/scene_1_original_2.ogg
+  - audio/scene_1_original_3.ogg
+  - audio/scene_1_original_4.ogg
+  outputs:
+    tdoa:
+    - audio/scene_1_system_1_0.ogg
+    - audio/scene_1_system_1_1.ogg
+    - audio/scene_1_system_1_2.ogg
+    - audio/scene_1_system_1_3.ogg
+    envelope:
+    - audio/scene_1_system_2_0.ogg
+    - audio/scene_1_system_2_1.ogg
+    - audio/scene_1_system_2_2.ogg
+    - audio/scene_1_system_2_3.ogg
+    posterior:
+    - audio/scene_1_system_3_0.ogg
+    - audio/scene_1_system_3_1.ogg
+    - audio/scene_1_system_3_2.ogg
+    - audio/scene_1_system_3_3.ogg
+    optimal:
+    - audio/scene_1_system_4_0.ogg
+    - audio/scene_1_system_4_1.ogg
+    - audio/scene_1_system_4_2.ogg
+    - audio/scene_1_system_4_3.ogg
+- labels:
+    rt60: 0.45
+    distance: 1.2
+    combination: 0
+  mixture: audio/scene_2_original_0.ogg
+  references:
+  - audio/scene_2_original_1.ogg
+  - audio/scene_2_original_2.ogg
+  - audio/scene_2_original_3.ogg
+  - audio/scene_2_original_4.ogg
+  outputs:
+    tdoa:
+    - audio/scene_2_system_1_0.ogg
+    - audio/scene_2_system_1_1.ogg
+    - audio/scene_2_system_1_2.ogg
+    - audio/scene_2_system_1_3.ogg
+    envelope:
+    - audio/scene_2_system_2_0.ogg
+    - audio/scene_2_system_2_1.ogg
+    - audio/scene_2_system_2_2.ogg
+    - audio/scene_2_system_2_3.ogg
+    posterior:
+    - audio/scene_2_system_3_0.ogg
+    - audio/scene_2_system_3_1.ogg
+    - audio/scene_2_system_3_2.ogg
+    - audio/scene_2_system_3_3.ogg
+    optimal:
+    - audio/scene_2_system_4_0.ogg
+    - audio/scene_2_system_4_1.ogg
+    - audio/scene_2_system_4_2.ogg
+    - audio/scene_2_system_4_3.ogg
+versions:
+  python: 3.11.7
+  bss: 0.1.0
+  numpy: 2.4.6
+  scipy: 1.17.1
+  numba: 0.68.1
+  pyroomacoustics: 0.11.0
+  scikit-learn: 1.9.1
+  soundfile: 0.14.0
+  soxr: 1.2.0
+  hydra-core: 1.3.8
+  pandas: 3.1.2
+  matplotlib: 3.11.2
