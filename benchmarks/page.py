@@ -105,7 +105,11 @@ def plot(table: pd.DataFrame, path: Path) -> None:
         for name, (sdr, seconds, _) in means(rows).iterrows():
             ours = name in [*BLIND, "fdica", "mvdr", "delay_and_sum"]
             axes.plot(seconds, sdr, "o" if ours else "s", color="#0072b2" if ours else "#999999")
-            axes.annotate(name, (seconds, sdr), (0, 6), textcoords="offset points", ha="center")
+            left = name in ("mvdr", "ilrma", "auxiva") or name.endswith("FastMNMF2")
+            below = name in (PEER, "duet")
+            offset, side = ((-7, 0), "right") if left else ((0, -10 if below else 10), "center")
+            place = {"textcoords": "offset points", "ha": side, "va": "center"}
+            axes.annotate(name, (seconds, sdr), offset, **place)
         axes.set(xscale="log", xlabel="seconds", ylabel="SDR (dB)", title=rows["size"].max())
         axes.margins(0.25, 0.12)
         axes.grid(alpha=0.3)
