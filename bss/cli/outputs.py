@@ -65,9 +65,7 @@ def write_tracks(
         with ExitStack() as stack:
             files = [
                 stack.enter_context(
-                    soundfile.SoundFile(
-                        os.fsencode(path), "w", sample_rate, channels, "FLOAT", format=container
-                    )
+                    soundfile.SoundFile(path, "w", sample_rate, channels, "FLOAT", format=container)
                 )
                 for path in paths
             ]

@@ -1,7 +1,6 @@
 """The picture that `bss separate --plot` adds: spectrograms and masks of a whole recording."""
 
 import math
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,7 +19,7 @@ def draw(tracks: Sequence[Path], path: Path) -> None:
     """A row for each track, with its share of every slot, under a row for all together."""
     powers = np.array([_pooled_powers(track) for track in tracks])
     total = powers.sum(axis=0) + 1e-300
-    header = soundfile.info(os.fsencode(tracks[0]))
+    header = soundfile.info(tracks[0])
     look = {
         "origin": "lower",
         "aspect": "auto",
@@ -45,14 +44,12 @@ def draw(tracks: Sequence[Path], path: Path) -> None:
 
 def _pooled_powers(track: Path) -> np.ndarray:
     """(bins, columns), read in blocks."""
-    header = soundfile.info(os.fsencode(track))
+    header = soundfile.info(track)
     stft = Stft.from_seconds(header.samplerate, 0.048, 0.016)
     shown = stft.frequencies(header.samplerate) <= TOP_HERTZ
     pooled = math.ceil(header.frames / stft.hop / COLUMNS)
     columns = []
-    for block in soundfile.blocks(
-        os.fsencode(track), stft.hop * pooled * math.ceil(COLUMNS / pooled)
-    ):
+    for block in soundfile.blocks(track, stft.hop * pooled * math.ceil(COLUMNS / pooled)):
         power = np.abs(stft.forward(block)[shown, 1:-1]) ** 2
         columns.append(np.add.reduceat(power, np.arange(0, power.shape[1], pooled), axis=1))
     return np.hstack(columns)

@@ -1,6 +1,5 @@
 """A recording on disk: one multichannel file, or one mono file per microphone."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -47,7 +46,7 @@ def inspect(paths: Sequence[Path]) -> Recording:
         if not path.is_file():
             raise ValueError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
         with _reading(path):
-            headers.append(soundfile.info(os.fsencode(path)))
+            headers.append(soundfile.info(path))
     first = headers[0]
     for path, header in zip(paths, headers, strict=True):
         if len(paths) > 1 and header.channels > 1:
@@ -86,7 +85,7 @@ def decode(recording: Recording, scratch: IO[bytes]) -> Decoded:
 
 
 def _blocks(path: Path) -> Iterator[np.ndarray]:
-    with _reading(path), soundfile.SoundFile(os.fsencode(path)) as file:
+    with _reading(path), soundfile.SoundFile(path) as file:
         while len(block := file.read(BLOCK, "float32", always_2d=True)):
             yield block
 

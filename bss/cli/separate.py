@@ -3,7 +3,6 @@
 import argparse
 import json
 import logging
-import os
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -97,7 +96,7 @@ def run(args: argparse.Namespace) -> None:
 
             draw(paths, stage / PICTURE)
     for name in names:
-        print(os.fsencode(args.output / name).decode(errors="replace"))
+        print(args.output / name)
     for k in range(args.sources, SOURCES[-1]):
         if (old := args.output / f"source_{k + 1}.wav").exists():
             logging.getLogger("bss").warning("%s is from an earlier run", old)

@@ -1,4 +1,4 @@
-"""The ideal binary mask: a yardstick for blind methods, and not one of them."""
+"""The ideal binary mask: a point of comparison for blind methods, and not one of them."""
 
 import numpy as np
 
