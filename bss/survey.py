@@ -42,13 +42,14 @@ def survey(mixture: Signal, sample_rate: float, reference: int | None) -> Survey
             " separation needs at least 2 working microphones"
         )
     gaps = dict(zip(live, _dropouts(envelopes[live]), strict=True))
+    steadiest_first = sorted(live, key=lambda j: max(gaps[j], NEGLIGIBLE_STEPS))
     if reference is None:
-        reference = min(live, key=lambda j: max(gaps[j], NEGLIGIBLE_STEPS))
+        reference = steadiest_first[0]
     elif not isinstance(reference, Integral) or reference not in live:
         raise ValueError(f"the reference must be a live channel, in {live}, not {reference!r}")
 
     distinct = [int(reference)]
-    for j in sorted(live, key=lambda j: max(gaps[j], NEGLIGIBLE_STEPS)):
+    for j in steadiest_first:
         is_new = all(covariance[j, k] ** 2 < (1 - 1e-6) * powers[j] * powers[k] for k in distinct)
         is_steady = gaps[j] <= max(NEGLIGIBLE_STEPS, 0.02 * envelopes.shape[1])
         if is_new and (is_steady or len(distinct) < 2):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -44,11 +44,3 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
         return [function(item) for item in items]
     with ThreadPoolExecutor(count, initializer=_limit.set, initargs=(1,)) as pool:
         return list(pool.map(function, items))
-
-
-def for_each(kernel: Callable[..., None], count: int, *arguments: Any) -> None:
-    """Share `range(count)` among threads, each calling `kernel(start, stop, *arguments)`."""
-    threads = thread_count()
-    pieces = max(1, min(count, 1 if threads == 1 else 4 * threads))  # spare pieces even the load
-    edges = [count * piece // pieces for piece in range(pieces + 1)]
-    map_threads(lambda piece: kernel(edges[piece], edges[piece + 1], *arguments), range(pieces))

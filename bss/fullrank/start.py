@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ..align import Bins, permute, posterior, tdoa
+from ..align.regional import standardised
 from ..classification import classify
 from ..compiled.groups import groups
 from ..compiled.threads import map_threads
@@ -48,27 +49,21 @@ def _starts(
         frequencies=frequencies,
     )
     evidence = np.sqrt(audible.mean(axis=-1) + 0.003)
-    sequences = _standardised(classes.posteriors)
+    sequences = standardised(classes.posteriors)
     bands = groups(len(frequencies))
 
     def judge(permutations: np.ndarray) -> Start:
         centroids = permute(classes.centroids.swapaxes(1, 2), permutations).swapaxes(1, 2)
-        paths = _unit(fit_direct_paths(centroids * evidence, len(frequencies)), axis=1)
+        weighted = centroids * evidence
+        paths = fit_direct_paths(weighted, len(frequencies))
+        paths /= np.linalg.norm(paths, axis=1, keepdims=True) + 1e-12
         direction = (np.abs(np.vecdot(paths.mT, centroids.mT)) ** 2 * evidence).mean()
         activity, shapes = (
             np.array([aligned[:, band].mean(axis=1).T for band in bands])
             for aligned in (permute(each, permutations) for each in (classes.posteriors, sequences))
         )
-        nearby = _standardised(band_priors(shapes, len(bands)).mT)
+        nearby = standardised(band_priors(shapes, len(bands)).mT)
         timing = np.vecdot(nearby, shapes.mT).mean()
-        return Start(centroids * evidence, activity, timing + DIRECTION_WEIGHT * direction)
+        return Start(weighted, activity, timing + DIRECTION_WEIGHT * direction)
 
     return map_threads(lambda aligner: judge(aligner(bins)), [posterior, tdoa])
-
-
-def _standardised(sequences: np.ndarray) -> np.ndarray:
-    return _unit(sequences - sequences.mean(axis=-1, keepdims=True), axis=-1)
-
-
-def _unit(vectors: np.ndarray, axis: int) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=axis, keepdims=True) + 1e-12)
