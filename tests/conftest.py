@@ -1,3 +1,4 @@
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -32,3 +33,15 @@ def room():
     """Three talkers, three microphones, 4 s at 8 kHz, 200 ms of reverberation."""
     images = reverberant(speech(3, 1, 4, RATE), TRIANGLE, [30, 150, 270], 0.2, RATE)
     return Room(0.5 * images / np.abs(images.sum(axis=0)).max())
+
+
+@pytest.fixture
+def sweep_workspace(tmp_path, monkeypatch):
+    """An empty working directory with the plug-ins of sweeping.py. Figures have their own tests."""
+    from bss.experiments.presentation import publish
+    from sweeping import PLUGINS
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(publish, "plots", lambda results: [])
+    (tmp_path / "mine.py").write_text(PLUGINS)
