@@ -57,6 +57,10 @@ def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int) -> N
             f"the recording is too short ({n_samples} samples, {seconds:.3g} s); it needs at least"
             f" {MIN_SECONDS} s, and several seconds to separate well"
         )
+    check_duration(seconds)
+
+
+def check_duration(seconds: float) -> None:
     if seconds > MAX_SECONDS:
         raise ValueError(
             f"the recording is too long ({seconds / 3600:.1f} h); cut it into parts of at most"

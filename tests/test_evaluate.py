@@ -73,7 +73,7 @@ def test_other_lengths_are_cut_or_padded(evaluate, caplog):
 def test_a_silent_estimate_is_scored_and_a_spare_one_is_named(evaluate, capsys, caplog):
     write("out/source_1.FLAC", 0 * NOISY[0])
     assert main(["evaluate", "-r", "truth", "-e", "out"]) == 0
-    assert capsys.readouterr().out.splitlines()[1].split()[2:] == ["0.00", "0.00", "-", "-", "-"]
+    assert capsys.readouterr().out.splitlines()[1].split()[2:] == ["0.00", "0.00", *"----"]
     assert "source_1.FLAC is silent" in caplog.text
     write("=1+1.wav", NOISY[0])
     assert evaluate("-r truth -e out =1+1.wav")[0]["estimate"] == "./=1+1.wav"
@@ -101,3 +101,20 @@ def test_mistakes_get_one_line(capsys, prepare, arguments, message):
     assert main(["evaluate", "-r", "truth", *arguments.split()]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_dry_references_get_the_source_sdr_and_a_hint(evaluate, caplog):
+    from mir_eval.separation import bss_eval_sources
+
+    dry = IMAGES[:, 0]
+    filters = RNG.standard_normal((3, 200)) * np.exp(-np.arange(200) / 40) / 5
+    heard = np.array([np.convolve(s, h)[:8000] for s, h in zip(dry, filters, strict=True)])
+    heard += 0.2 * np.roll(heard, 1, axis=0)
+    write("dry.wav", dry, subtype="FLOAT")
+    write("heard.wav", heard, subtype="FLOAT")
+    evaluate("-r truth -e out")
+    assert "look dry" not in caplog.text
+    rows = evaluate("-r dry.wav -e heard.wav")
+    assert np.allclose(column(rows, "source_sdr"), bss_eval_sources(dry, heard)[0], atol=0.01)
+    assert "look dry" in caplog.text

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import soundfile
 from tqdm import tqdm
 
+from ..audio import open_audio
 from ..experiments.scenes.audio import audio_files, header
 from ..experiments.support.memory import forget
 from ..metrics import ImageScorer, ImageScores, si_sdr
@@ -25,7 +25,10 @@ HEADINGS = {
     "image_sir": "SIR",
     "image_sar": "SAR",
     "si_sdr": "SI-SDR",
+    "source_sdr": "src SDR",
 }
+DRY_GAP = 6.0  # dB that forgiving a filter gains, above which references are probably not images
+DRY_ISR = 3.0  # dB: below it, an estimate's own part hardly resembles its reference
 
 warn = logging.getLogger("bss").warning
 
@@ -79,9 +82,19 @@ def run(args: argparse.Namespace) -> None:
         elif not guesses[index].any():
             warn("%s is silent, so its SIR, SAR and SI-SDR are undefined", track.name)
     invariant = si_sdr(truth, guesses[scores.matching], match=False).si_sdr
-    values = np.column_stack([scores.sdr, scores.isr, scores.sir, scores.sar, invariant])
+    images = [scores.sdr, scores.isr, scores.sir, scores.sar]
+    values = np.column_stack([*images, invariant, scores.source_sdr])
+    _warn_if_dry(scores)
     names = [[r.name, estimates[e].name] for r, e in zip(references, scores.matching, strict=True)]
     (_print_csv if args.csv else _print_table)(names, values)
+
+
+def _warn_if_dry(scores: ImageScores) -> None:
+    if ((scores.source_sdr - scores.sdr > DRY_GAP) & (scores.isr < DRY_ISR)).mean() >= 0.5:
+        warn(
+            "the references look dry, or differ from the estimates by a delay or gain: compare by"
+            " the source SDR, or give the talkers as the microphone heard them"
+        )
 
 
 def _image_scores(truth: np.ndarray, guesses: np.ndarray) -> ImageScores:
@@ -119,7 +132,8 @@ def _list_files(path: Path) -> list[Path]:
         raise ValueError(f"{path} does not exist")
     if not path.is_dir():
         return [path]
-    files = [file for file in audio_files(path) if file.stem.lower() not in MIXTURE_NAMES]
+    files = audio_files(path, by_content=True)
+    files = [file for file in files if file.stem.lower() not in MIXTURE_NAMES]
     if not files:
         raise ValueError(f"{path} holds no audio files of sources")
     return files
@@ -156,11 +170,8 @@ def _read(tracks: list[Track], channels: slice, length: int) -> np.ndarray:
         raise ValueError("the files are too large to score: cut them, or choose one --channel")
     images = np.zeros((len(tracks), len(chosen[0]), length), np.float32)
     for track, columns, image in zip(tracks, chosen, images, strict=True):
-        try:
-            samples = soundfile.read(track.path, length, dtype="float32", always_2d=True)[0]
-        except soundfile.LibsndfileError as error:
-            raise ValueError(f"{track.path} is damaged: {error.error_string}") from None
-        image[:, : len(samples)] = samples[:, columns].T
+        samples = open_audio(track.path).read(stop=length)
+        image[:, : samples.shape[1]] = samples[columns]
         if not np.isfinite(image).all():
             raise ValueError(f"{track.name} holds NaN or infinite samples, which cannot be scored")
         if (frames := header(track.path).frames) != length:
@@ -175,8 +186,9 @@ def _print_table(names: list[list[str]], values: np.ndarray) -> None:
     numbers = [["-" if np.isnan(value) else f"{value:.2f}" for value in row] for row in values]
     widths = [max(map(len, column)) + 2 for column in zip(*names, strict=True)]
     for pair, row in zip(names, [list(HEADINGS.values()), *numbers], strict=True):
-        print("".join([*map(str.ljust, pair, widths), *(cell.rjust(8) for cell in row)]))
+        print("".join([*map(str.ljust, pair, widths), *(cell.rjust(9) for cell in row)]))
     print("In dB. SDR, ISR, SIR and SAR are BSS Eval's image criteria.")
+    print("src SDR is its source criterion, which forgives a filter; most papers report that.")
 
 
 def _print_csv(names: list[list[str]], values: np.ndarray) -> None:

@@ -70,11 +70,10 @@ def run(args: argparse.Namespace) -> None:
     if args.directions:
         options["directions"] = args.directions
     check_options(find_method(args.method), options)
-    recording = inspect(args.files)
-    check_sizes(recording.shape, recording.sample_rate, args.sources)
-    check_microphones(args.microphones, recording.shape[0])
-    if args.method != DEFAULT_METHOD:
-        check_memory(recording.shape, args.sources)
+    files = inspect(args.files)
+    rate, n_channels = files[0].sample_rate, sum(file.channels for file in files)
+    check_sizes((n_channels, rate), rate, args.sources)  # the length is known only once decoded
+    check_microphones(args.microphones, n_channels)
     tracks = [f"source_{k + 1}.wav" for k in range(args.sources)]
     names = [*tracks, PICTURE] if args.plot else tracks
     if {path.resolve() for path in args.files} & {(args.output / n).resolve() for n in names}:
@@ -87,10 +86,10 @@ def run(args: argparse.Namespace) -> None:
         tempfile.TemporaryFile(dir=stage) as scratch,
         tqdm(total=1.001, bar_format=BAR, leave=False, disable=None) as bar,
     ):
-        mixture = decode(recording, scratch)
-        blocks = _separate(mixture, recording.sample_rate, args, options, bar.update)
+        mixture = decode(files, scratch)
+        blocks = _separate(mixture, rate, args, options, bar.update)
         paths = [stage / name for name in tracks]
-        write_tracks(paths, blocks, recording.sample_rate, mixture.shape[1])
+        write_tracks(paths, blocks, rate, mixture.shape[1])
         if args.plot:
             from .picture import draw
 
@@ -115,6 +114,7 @@ def _separate(
         from ..streaming import separate_stream
 
         return separate_stream(mixture, sample_rate, args.sources, progress=progress, **options)
+    check_memory(mixture.shape, args.sources)
     options |= {"method": args.method, "microphones": args.microphones}
     return iter([separate(mixture[:, :], sample_rate, args.sources, **options).sources])
 

@@ -1,19 +1,20 @@
 """Speech and a room make a scene: a mixture whose sources are known."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.fft
 
 from ..support.settings import Settings, choice, integer, number
 from . import corpus
 from .artificial import Anechoic, Instantaneous
-from .measured import Measured, Sofa, room_path
+from .measured import Measured, room_path
 from .recorded import Recording, recordings
-from .room import Room
+from .room import Room, convolve
 from .shoebox import Shoebox
+from .sofa import Sofa
 
 ROOMS: dict[str, type[Room]] = {
     "shoebox": Shoebox,
@@ -22,7 +23,11 @@ ROOMS: dict[str, type[Room]] = {
     "measured": Measured,
     "sofa": Sofa,
 }
-MAX_VALUES = 500_000_000  # in the images of one scene: 2 GB
+SCENE_KEYS = (
+    *("room", "corpus", "talkers", "array", "noise"),
+    *("sample_rate", "duration", "seed", "reference", "combination"),
+)
+MAX_GIGABYTES = 4  # for one cell, of which each core runs one
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -41,8 +46,13 @@ class Scene:
     """(sources,) azimuths in degrees, where known."""
     facts: dict[str, Any] = field(default_factory=dict)
     """Columns for the results, such as the measured reverberation time."""
-    cache: Path | None = None
-    """A folder for slow work."""
+    _shared: dict[str, tuple[str, Any]] = field(default_factory=dict, repr=False)
+
+    def shared(self, kind: str, key: str, compute: Callable[[], Any]) -> Any:
+        """Work that the scene's cells have in common. The latest of each kind is kept."""
+        if kind not in self._shared or self._shared[kind][0] != key:
+            self._shared[kind] = key, compute()
+        return self._shared[kind][1]
 
     @property
     def n_sources(self) -> int:
@@ -72,8 +82,7 @@ class Recipe:
             self.speech = corpus.draw(settings)
             self.room = ROOMS[model](settings)
             self._n_samples = round(settings["duration"] * self.sample_rate)
-            if self._n_samples * len(self.speech) * self.room.n_channels > MAX_VALUES:
-                raise ValueError("a scene would take over 2 GB: lower duration or sample_rate")
+            _check_size(len(self.speech), self.room.n_channels, self._n_samples)
         self.reference = integer(settings, "reference", 0, self.room.n_channels - 1)
 
     @property
@@ -107,7 +116,6 @@ class Recipe:
             images=_frozen(images / peak),
             sample_rate=self.sample_rate,
             reference=self.reference,
-            cache=cache,
             **known,
         )
 
@@ -120,14 +128,17 @@ def combination_count(settings: Settings) -> int:
     return count
 
 
-def convolve(dry: np.ndarray, responses: np.ndarray) -> np.ndarray:
-    """The terms of equation (1): (sources, samples) through (sources, channels, taps)."""
-    size = scipy.fft.next_fast_len(dry.shape[-1] + responses.shape[-1] - 1, real=True)
-    speech, paths = (scipy.fft.rfft(part.astype(np.float32), size) for part in (dry, responses))
-    return scipy.fft.irfft(speech[:, None] * paths, size)
+def _check_size(n_sources: int, n_channels: int, n_samples: int) -> None:
+    """The images, and the spectrograms and outputs that a two-stage method and its scores hold."""
+    gigabytes = 4e-9 * n_samples * (n_sources * n_channels + 8 * n_channels + 24 * n_sources)
+    if gigabytes > MAX_GIGABYTES:
+        raise ValueError(
+            f"a cell would take about {gigabytes:.1f} GB, and the limit is {MAX_GIGABYTES}: lower"
+            " duration, sample_rate or the number of microphones"
+        )
 
 
 def _frozen(signals: np.ndarray) -> np.ndarray:
-    signals = signals.astype(np.float32)
+    signals = signals.astype(np.float32, copy=False)
     signals.flags.writeable = False
     return signals

@@ -57,9 +57,13 @@ class Anechoic(Room):
         self.lead = HALF_SINC + int(np.abs(self.delays).max())
 
     def responses(self, cache: Path | None) -> np.ndarray:
-        lags = np.arange(-self.lead, self.lead + 1) - self.delays[..., None]
-        taper = np.cos(np.pi / 2 * np.clip(lags / HALF_SINC, -1, 1)) ** 2
-        return self.gains[..., None] * np.sinc(lags) * taper
+        return self.gains[..., None] * delay_filters(self.delays, self.lead)
+
+
+def delay_filters(delays: np.ndarray, lead: int) -> np.ndarray:
+    """Windowed sincs, (..., taps), that delay by `lead` samples plus these fractional numbers."""
+    lags = np.arange(-lead, lead + 1) - delays[..., None]
+    return np.sinc(lags) * np.cos(np.pi / 2 * np.clip(lags / HALF_SINC, -1, 1)) ** 2
 
 
 def _random_gains(random: np.random.Generator, n_channels: int, n_sources: int) -> np.ndarray:

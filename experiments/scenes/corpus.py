@@ -4,12 +4,13 @@ import math
 import os
 import re
 from dataclasses import dataclass
+from functools import partial
 from importlib import resources
 from pathlib import Path
 
 import numpy as np
 
-from ..support.memory import remembered, remembered_briefly
+from ..support.memory import remembered
 from ..support.settings import Settings, integer, number
 from .audio import audio_files, header, read
 
@@ -25,7 +26,7 @@ class Excerpt:
     talker: str
     pieces: tuple[tuple[Path, int, int], ...]
 
-    @remembered_briefly
+    @partial(remembered, count=8)
     def read(self, sample_rate: int, n_samples: int) -> np.ndarray:
         """(samples,) with no offset and unit power. Of several channels, the loudest is used."""
         parts = [read(path, sample_rate, start, stop) for path, start, stop in self.pieces]

@@ -1,12 +1,12 @@
-"""Measured impulse responses: a folder with a multichannel file per position, or a SOFA file."""
+"""Measured impulse responses: a folder with a multichannel file per position."""
 
 from pathlib import Path
 
 import numpy as np
 
 from ..support.memory import remembered
-from ..support.settings import Settings, lookup, numbers
-from .audio import audio_files, header, read, resample
+from ..support.settings import Settings, lookup
+from .audio import audio_files, header, read
 from .room import Room, reverberation_time
 
 
@@ -21,7 +21,7 @@ class Measured(Room):
         files = _listing(folder)
         positions = pick(settings, "room.positions", len(files))
         if positions is None:
-            positions = _draw_positions(settings, len(files))
+            positions = draw_positions(settings, len(files))
         if len(positions) != self.n_sources:
             raise ValueError(
                 f"room.positions must name one file for each of {self.n_sources} talkers"
@@ -37,34 +37,6 @@ class Measured(Room):
 
     def facts(self, responses: np.ndarray) -> dict[str, float]:
         return {"rt60_measured": reverberation_time(responses, self.sample_rate)}
-
-
-class Sofa(Room):
-    """Each talker takes the measurement nearest to its `talkers.angles`, or else a random one."""
-
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
-        self.files = (room_path(settings),)
-        responses, self._rate, units = _read_sofa(self.files[0])
-        if settings["talkers"]["angles"] is None:
-            positions = _draw_positions(settings, len(responses))
-        else:
-            angles = np.radians(numbers(settings, "talkers.angles", self.n_sources))
-            positions = (units[:, :2] @ [np.cos(angles), np.sin(angles)]).argmax(axis=0).tolist()
-            if len(set(positions)) < len(positions):
-                azimuths = np.degrees(np.arctan2(units[:, 1], units[:, 0]))
-                raise ValueError(
-                    "two of talkers.angles fall on one measurement: spread them between"
-                    f" {azimuths.min():.0f} and {azimuths.max():.0f} degrees"
-                )
-        channels = _channels(settings, responses.shape[1])
-        self._responses = responses[positions][:, channels]
-        self.n_channels = len(channels)
-
-    def responses(self, cache: Path | None) -> np.ndarray:
-        return np.array([resample(h, self._rate, self.sample_rate) for h in self._responses])
-
-    facts = Measured.facts
 
 
 def room_path(settings: Settings) -> Path:
@@ -96,10 +68,10 @@ def pick_channels(settings: Settings, files: list[Path]) -> list[int]:
     for path in files:
         if header(path).channels != header(files[0]).channels:
             raise ValueError(f"{path} and {files[0].name} differ in their number of channels")
-    return _channels(settings, header(files[0]).channels)
+    return choose_channels(settings, header(files[0]).channels)
 
 
-def _channels(settings: Settings, available: int) -> list[int]:
+def choose_channels(settings: Settings, available: int) -> list[int]:
     channels = pick(settings, "room.channels", available) or list(range(available))
     if not 2 <= len(channels) <= 16:
         raise ValueError(
@@ -109,7 +81,7 @@ def _channels(settings: Settings, available: int) -> list[int]:
     return channels
 
 
-def _draw_positions(settings: Settings, available: int) -> list[int]:
+def draw_positions(settings: Settings, available: int) -> list[int]:
     count = settings["talkers"]["count"]
     if available < count:
         raise ValueError(
@@ -121,30 +93,3 @@ def _draw_positions(settings: Settings, available: int) -> list[int]:
 
 
 _listing = remembered(audio_files)
-
-
-@remembered
-def _read_sofa(path: Path) -> tuple[np.ndarray, float, np.ndarray]:
-    """Responses (positions, channels, taps), their rate, and unit vectors towards the positions."""
-    try:
-        import sofar
-    except ImportError:
-        raise ValueError("SOFA files need sofar: pip install sofar") from None
-    try:
-        sofa = sofar.read_sofa(str(path), verify=False, verbose=False)
-        responses = np.array(sofa.Data_IR, float, ndmin=3)
-    except (OSError, ValueError, AttributeError) as error:
-        raise ValueError(f"{path} is not a SOFA file of impulse responses ({error})") from None
-    delays = np.broadcast_to(np.rint(sofa.Data_Delay).astype(int), responses.shape[:2])
-    responses = np.pad(responses, ((0, 0), (0, 0), (0, delays.max())))
-    for index in np.ndindex(delays.shape):
-        responses[index] = np.roll(responses[index], delays[index])
-    places = np.broadcast_to(sofa.SourcePosition, (len(responses), 3))
-    if sofa.SourcePosition_Type == "spherical":
-        azimuth, elevation = np.radians(places[:, :2].T)
-        flat = np.cos(elevation)
-        places = np.stack([flat * np.cos(azimuth), flat * np.sin(azimuth), np.sin(elevation)], 1)
-    else:
-        places = places - sofa.ListenerPosition
-    units = places / np.linalg.norm(places, axis=1, keepdims=True)
-    return responses, float(np.ravel(sofa.Data_SamplingRate)[0]), units

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 import numpy as np
+import scipy.fft
 
 from ..support.settings import Settings
 
@@ -32,6 +33,16 @@ class Room(ABC):
     def facts(self, responses: np.ndarray) -> dict[str, float]:
         """Columns that it adds to the results."""
         return {}
+
+
+def convolve(dry: np.ndarray, responses: np.ndarray) -> np.ndarray:
+    """The terms of equation (1): (sources, samples) through (sources, channels, taps)."""
+    size = scipy.fft.next_fast_len(dry.shape[-1] + responses.shape[-1] - 1, real=True)
+    images = np.empty((*responses.shape[:2], size), np.float32)
+    for image, *pair in zip(images, dry, responses, strict=True):  # in turn, to spare memory
+        speech, paths = (scipy.fft.rfft(part.astype(np.float32), size) for part in pair)
+        image[:] = scipy.fft.irfft(speech * paths, size)
+    return images
 
 
 def reverberation_time(responses: np.ndarray, sample_rate: int) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from filelock import FileLock
 
 from ...acoustics import SPEED_OF_SOUND
-from ..support.files import load_arrays, save_arrays
+from ..support.files import load_arrays, pack_arrays, write_bytes
 from ..support.settings import Settings, digest, number, numbers
 from ..support.versions import code_digest
 from .geometry import microphone_offsets, ring, talker_angles
@@ -54,7 +54,7 @@ class Shoebox(Room):
             path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(path.with_suffix(".lock")):  # another worker may be simulating it
                 if (kept := load_arrays(path)) is None:
-                    save_arrays(path, kept := self._measured())
+                    write_bytes(path, pack_arrays(kept := self._measured()))
         return kept
 
     def _measured(self) -> dict[str, np.ndarray]:
