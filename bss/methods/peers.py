@@ -23,28 +23,32 @@ from .linear import DITHER, dithered, regress, separate_by_filters, transform, w
 from .options import check_count, checked_stft
 
 MAX_COMPONENTS = 256
+START_ITERATIONS = 50  # of AuxIVA, which has settled by then
+GAUSSIAN_IVA = partial(pyroomacoustics.bss.auxiva, model="gauss")
 
 
 def auxiva(
-    task: Task, *, window: float = 0.256, hop: float = 0.064, iterations: int = 50
+    task: Task, *, window: float = 0.128, hop: float = 0.032, iterations: int = 50
 ) -> Separation:
     """Independent vector analysis with Gaussian sources whose power varies in time."""
-    demix = partial(pyroomacoustics.bss.auxiva, model="gauss")
-    return _determined(task, "auxiva", window, hop, iterations, demix)
+    return _determined(task, "auxiva", window, hop, iterations, GAUSSIAN_IVA)
 
 
 def ilrma(
     task: Task,
     *,
-    window: float = 0.256,
-    hop: float = 0.064,
+    window: float = 0.128,
+    hop: float = 0.032,
     iterations: int = 50,
     components: int = 2,
 ) -> Separation:
-    """Independent low-rank matrix analysis, with `components` spectra per source."""
+    """Independent low-rank matrix analysis, with `components` spectra per source.
+
+    It starts from the outputs of AuxIVA, since from the microphones it often stalls.
+    """
     check_count("components", components, MAX_COMPONENTS)
     demix = partial(_seeded(pyroomacoustics.bss.ilrma, task.seed), n_components=components)
-    return _determined(task, "ilrma", window, hop, iterations, demix)
+    return _determined(task, "ilrma", window, hop, iterations, GAUSSIAN_IVA, demix)
 
 
 def fastmnmf2(
@@ -64,8 +68,9 @@ def fastmnmf2(
     )
     channels = list(task.distinct)
     everything = stft.forward(dithered(task.mixture, task.seed))
-    spectrogram = everything[channels]
-    diagonaliser = np.tile(np.eye(len(channels), dtype=complex), (spectrogram.shape[1], 1, 1))
+    reduction = _diagonalising_start(everything[channels], task.n_sources)
+    spectrogram = transform(reduction, everything[channels])
+    diagonaliser = np.tile(np.eye(len(spectrogram), dtype=complex), (spectrogram.shape[1], 1, 1))
     images = _seeded(pyroomacoustics.bss.fastmnmf2, task.seed)(
         spectrogram.T,
         n_src=task.n_sources,
@@ -81,9 +86,10 @@ def fastmnmf2(
     to_microphones = regress(everything, spectrogram) @ np.linalg.inv(diagonaliser)
 
     def filter_to(microphones: list[int] | slice, signals: np.ndarray) -> np.ndarray:
-        parts = gains * transform(diagonaliser, stft.forward(signals[channels].astype(float)))
-        heard = np.stack([transform(to_microphones[:, microphones], part) for part in parts])
-        return stft.inverse(heard, signals.shape[-1]).astype(np.float32)
+        heard = stft.forward(signals[channels].astype(float))
+        parts = gains * transform(diagonaliser @ reduction, heard)
+        images = np.stack([transform(to_microphones[:, microphones], part) for part in parts])
+        return stft.inverse(images, signals.shape[-1]).astype(np.float32)
 
     def apply(signals: np.ndarray) -> np.ndarray:
         return filter_to([task.reference], signals)[:, 0]
@@ -96,13 +102,28 @@ def fastmnmf2(
     )
 
 
+def _diagonalising_start(spectrogram: np.ndarray, n_sources: int) -> np.ndarray:
+    """AuxIVA's demixing matrices, at the first channel's scale, where there are enough channels.
+
+    FastMNMF2 starts with one source in each of its inputs. Spare microphones mislead it.
+    """
+    n_channels, n_bins, _ = spectrogram.shape
+    if n_channels < n_sources:
+        return np.tile(np.eye(n_channels), (n_bins, 1, 1))
+    inputs = transform(whitening(spectrogram, n_sources), spectrogram)
+    outputs, frames = _demixed(inputs, spectrogram, START_ITERATIONS, GAUSSIAN_IVA)
+    return (
+        regress(outputs, spectrogram[..., frames]) * regress(spectrogram[:1, :, frames], outputs).mT
+    )
+
+
 def _determined(
     task: Task,
     name: str,
     window: float,
     hop: float,
     iterations: int,
-    demix: Callable[..., np.ndarray],
+    *stages: Callable[..., np.ndarray],
 ) -> Separation:
     stft = checked_stft(
         task, window, hop, copies=4 * len(task.mixture) + task.n_sources * (task.n_sources + 4)
@@ -113,14 +134,22 @@ def _determined(
     inputs = spectrogram = everything[channels]
     if len(channels) > task.n_sources:
         inputs = transform(whitening(spectrogram, task.n_sources), spectrogram)
-    bins, frames = _sounding(spectrogram)
-    everything, spectrogram, outputs = (
-        each[..., frames] for each in (everything, spectrogram, inputs)
-    )
-    outputs[:, bins] = _short_of_collapse(demix, outputs[:, bins].T, iterations).T
+    outputs, frames = _demixed(inputs, spectrogram, iterations, *stages)
+    everything, spectrogram = everything[..., frames], spectrogram[..., frames]
     # The filters are fitted to the outputs, since ILRMA rescales its own after it has used them.
     demixing, mixing = regress(outputs, spectrogram), regress(everything, outputs)
     return separate_by_filters(task, stft, channels, demixing, mixing)
+
+
+def _demixed(
+    inputs: np.ndarray, spectrogram: np.ndarray, iterations: int, *stages: Callable[..., np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The inputs through each stage in turn, over the frames that sound; and those frames."""
+    bins, frames = _sounding(spectrogram)
+    outputs = inputs[..., frames]
+    for demix in stages:
+        outputs[:, bins] = _short_of_collapse(demix, outputs[:, bins].T, iterations).T
+    return outputs, frames
 
 
 def _sounding(spectrogram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
