@@ -8,7 +8,7 @@ from scipy.signal import resample_poly
 
 import bss
 from bss.compiled.groups import from_lanes, to_lanes
-from bss.fullrank import multiframe
+from bss.fullrank import multiframe, refinement
 from bss.fullrank.direct_path import fit_direct_paths
 from bss.masks import apply_masks, binary_masks
 
@@ -34,45 +34,82 @@ def random_bin(seed, n_frames=FRAMES):
     return z, padded, rng.random((n_frames, TALKERS)) + 0.1, roots @ roots.conj().mT
 
 
-def in_every_lane(array):
-    return to_lanes(np.repeat(array[..., None], 32, axis=-1), axis=-1)
+def many_bins(seed):
+    """32 different bins: observations, padded observations, variances and covariances."""
+    return map(np.array, zip(*(random_bin([seed, f]) for f in range(32)), strict=True))
 
 
-def first_lane(lanes, dtype):
-    out = np.empty((*lanes.shape, 1), dtype)
-    from_lanes(lanes, out, axis=-1)
-    return out[..., 0]
+def lanes(array):
+    return to_lanes(array, axis=0)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_filter_is_the_gaussian_conditional_mean(seed):
-    z, padded, variances, covariances = random_bin(seed)
-    model = multiframe.Model(in_every_lane(variances), in_every_lane(covariances), TALKERS)
-    found = first_lane(multiframe.wiener_filter(in_every_lane(z), model, SIZE), complex)
-    dense = talker_covariances(variances, covariances)
-    expected = (dense @ np.linalg.solve(dense.sum(axis=0), padded)).reshape(TALKERS, -1, SIZE)
-    assert np.allclose(found, expected[:, :FRAMES].mT, atol=1e-4)
+def plain(array, dtype):
+    out = np.empty((32, *array.shape), dtype)
+    from_lanes(array, out, axis=0)
+    return out
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_an_iteration_follows_its_formulas(seed):
-    z, padded, variances, covariances = random_bin(seed)
-    model = multiframe.Model(in_every_lane(variances), in_every_lane(covariances), TALKERS)
-    multiframe.fit(in_every_lane(z), model, 1)
-
-    inverse = np.linalg.inv(talker_covariances(variances, covariances).sum(axis=0))
-    y = inverse @ padded
-    reaches = [slice(t * SIZE, (t + SPAN) * SIZE) for t in range(FRAMES)]
-    terms = np.array([[np.outer(y[r], y[r].conj()), inverse[r, r]] for r in reaches])
-    observed, expected = np.einsum("tn,tkij->knij", variances, terms)
-    step = 2 * np.linalg.solve(observed + expected, observed)
-    assert np.allclose(
-        first_lane(model.covariances, complex), step @ covariances @ step.conj().mT, atol=1e-3
+def with_neighbours(values, axis, weight, ends):
+    padded = np.pad(np.moveaxis(values, axis, 0), [(1, 1)] + [(0, 0)] * (values.ndim - 1), ends)
+    return np.moveaxis(
+        (1 - 2 * weight) * padded[1:-1] + weight * (padded[:-2] + padded[2:]), 0, axis
     )
-    sums = np.einsum("nij,tkji->ktn", covariances, terms).real * [variances**2, variances]
-    sums = np.pad(sums, ((0, 0), (1, 1), (0, 0)), "edge")
-    power, count = 0.6 * sums[:, 1:-1] + 0.2 * (sums[:, :-2] + sums[:, 2:])
-    assert np.allclose(first_lane(model.variances, float), power / count, rtol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_filter_is_the_gaussian_conditional_mean(seed):
+    z, padded, variances, covariances = many_bins(seed)
+    model = multiframe.Model(lanes(variances), lanes(covariances), TALKERS)
+    found = plain(multiframe.wiener_filter(lanes(z), model, SIZE), complex)
+    for f in range(32):
+        dense = talker_covariances(variances[f], covariances[f])
+        expected = dense @ np.linalg.solve(dense.sum(axis=0), padded[f])
+        assert np.allclose(found[f], expected.reshape(TALKERS, -1, SIZE)[:, :FRAMES].mT, atol=3e-4)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_an_iteration_follows_its_formulas(seed):
+    z, padded, variances, covariances = many_bins(seed)
+    model = multiframe.Model(lanes(variances), lanes(covariances), TALKERS - 1)
+    multiframe.fit(lanes(z), model, 1)
+
+    sums, reaches = [], [slice(t * SIZE, (t + SPAN) * SIZE) for t in range(FRAMES)]
+    for f, (v, r) in enumerate(zip(variances, covariances, strict=True)):
+        inverse = np.linalg.inv(talker_covariances(v, r).sum(axis=0))
+        y = inverse @ padded[f]
+        terms = np.array([[np.outer(y[at], y[at].conj()), inverse[at, at]] for at in reaches])
+        observed, expected = np.einsum("tn,tkij->knij", v, terms)
+        step = 2 * np.linalg.solve(observed + expected, observed)
+        assert np.allclose(
+            plain(model.covariances, complex)[f], step @ r @ step.conj().mT, atol=2e-3
+        )
+        sums.append(np.einsum("nij,tkji->ktn", r, terms).real * [v**2, v])
+    sums, found = np.array(sums), plain(model.variances, float)
+    pooled = with_neighbours(with_neighbours(sums, 2, 0.2, "edge"), 0, 0.15, "reflect")
+    assert np.allclose(found[..., :-1], (pooled[:, 0] / pooled[:, 1])[..., :-1], rtol=2e-3)
+    power, count = sums[..., -1].sum(axis=-1).T  # the last class is stationary noise
+    assert np.allclose(found[..., -1], (power / count)[:, None], rtol=2e-3)
+
+
+def test_the_classification_with_tied_bins_follows_its_formulas():
+    rng = np.random.default_rng(0)
+    z = rng.standard_normal((32, FRAMES, 6)).view(complex)
+    roots = rng.standard_normal((32, TALKERS, 3, 8)).view(complex)
+    shapes, activity = roots @ roots.conj().mT, rng.dirichlet(np.ones(TALKERS), (1, FRAMES))
+    (found,) = refinement.refine([lanes(z)], [shapes], activity.astype(np.float32), rounds=1)
+
+    z /= np.linalg.norm(z, axis=-1, keepdims=True)
+    posteriors = np.zeros((32, FRAMES, TALKERS))
+    for _ in range(2):
+        distances = np.einsum("fti,fnij,ftj->ftn", z.conj(), np.linalg.inv(shapes), z).real
+        local = with_neighbours(with_neighbours(posteriors, 1, 0.25, "edge"), 0, 0.3, "reflect")
+        posteriors = (local + 0.1) * (activity + 1e-4) / distances**3
+        posteriors /= np.linalg.det(shapes).real[:, None]
+        posteriors /= posteriors.sum(axis=-1, keepdims=True)
+        shapes = np.einsum("ftn,fti,ftj->fnij", posteriors / distances, z, z.conj())
+        shapes /= np.einsum("fnii->fn", shapes)[..., None, None]
+    assert np.allclose(plain(found.posteriors, float), posteriors, atol=5e-3)
+    assert np.allclose(plain(found.covariances, complex), shapes, atol=5e-3)
 
 
 def test_known_delays_and_polarity_are_found_and_carried_to_other_bins():
