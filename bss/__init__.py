@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from .separation import separate
     from .stft import Stft
     from .streaming import separate_stream
-    from .task import Separation, Task
+    from .task import NotApplicable, Separation, Task
 
 __all__ = [
     "Classification",
+    "NotApplicable",
     "Separation",
     "Stft",
     "Task",
@@ -37,6 +38,7 @@ _HOMES = {
     "separate": "separation",
     "separate_stream": "streaming",
     "Stft": "stft",
+    "NotApplicable": "task",
     "Separation": "task",
     "Task": "task",
 }

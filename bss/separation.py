@@ -60,6 +60,30 @@ def separate(
     function = find_method(method)
     check_options(function, options)
     mixture = np.asarray(mixture)
+    task, level = make_task(mixture, sample_rate, n_sources, reference, seed, microphones, images)
+    result = function(task, **options)
+    if not isinstance(result, Separation):
+        result = Separation(sources=np.asarray(result))
+    _check_result(result, task, getattr(function, "__name__", type(function).__name__))
+    peak = (np.float64 if mixture.dtype == np.float64 else np.float32)(level)
+    return replace(
+        result,
+        sources=result.sources * peak,
+        images=None if result.images is None else result.images * peak,
+        apply=result.apply and partial(_apply_checked, result.apply, len(mixture)),
+    )
+
+
+def make_task(
+    mixture: np.ndarray,
+    sample_rate: float,
+    n_sources: int,
+    reference: int | None,
+    seed: int,
+    microphones: np.ndarray | None,
+    images: bool = False,
+) -> tuple[Task, float]:
+    """Check a mixture and scale it to unit peak. Returns the peak that it had too."""
     check_real(mixture)
     check_sizes(mixture.shape, sample_rate, n_sources)
     check_memory(mixture.shape, n_sources)
@@ -77,17 +101,7 @@ def separate(
         microphones=check_microphones(microphones, len(mixture)),
         want_images=images,
     )
-    result = function(task, **options)
-    if not isinstance(result, Separation):
-        result = Separation(sources=np.asarray(result))
-    _check_result(result, task, getattr(function, "__name__", type(function).__name__))
-    peak = (np.float64 if mixture.dtype == np.float64 else np.float32)(found.peak)
-    return replace(
-        result,
-        sources=result.sources * peak,
-        images=None if result.images is None else result.images * peak,
-        apply=result.apply and partial(_apply_checked, result.apply, len(mixture)),
-    )
+    return task, found.peak
 
 
 def check_options(function: Method, options: dict[str, Any]) -> None:

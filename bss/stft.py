@@ -99,7 +99,8 @@ class Stft:
         def overlap_add(row: tuple[int, ...]) -> None:
             for batch in self._batches(n_frames):
                 kept = spectrogram[row][:, batch] * masks[row][:, batch]
-                frames = scipy.fft.irfft(kept.T, self.length) * taper
+                frames = scipy.fft.irfft(kept.T, self.length)
+                frames *= taper
                 for first, start in enumerate(starts, batch.start):
                     part = frames[:, start : start + self.hop]
                     hops[row][first : first + len(part), : part.shape[1]] += part

@@ -8,6 +8,10 @@ import numpy as np
 from .stft import Stft
 
 
+class NotApplicable(ValueError):
+    """The method does not suit the input, as ICA with too few microphones."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Task:
     """A checked mixture, as `separate` hands it to a method."""

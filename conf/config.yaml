@@ -33,9 +33,10 @@ metrics: [sir_improvement, bss_eval, si_sdr]
 # The run. None of these changes a score.
 output: null # by default, a folder under results/
 overwrite: false # whether results with other settings in that folder may be replaced
+resume: false # whether rows of your own code are reused; only if nothing that it reads has changed
 workers: null # processes; by default, one per core
 listen: 2 # how many scenes keep their audio, for `bss report`
-baseline: null # of the paired differences; by default Posterior, or else the first in the table
+baseline: null # of the paired differences; by default Posterior, or else the first system
 
 # What an experiment declares: see bss.experiments
 experiment:

@@ -5,7 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ..task import NotApplicable
 from .support.settings import Settings
+from .trials.plugins import Plugin
+
+__all__ = ["Cell", "NotApplicable", "Outcome", "Row"]
 
 Row = dict[str, Any]
 """Column -> a number or text. An array is kept beside the table, and `audio` as sound files."""
@@ -15,10 +19,6 @@ FORMAT_VERSION = 1
 """Of a results folder."""
 
 
-class NotApplicable(ValueError):
-    """The method does not suit the scene, as ICA does not with too few microphones. No failure."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Cell:
     """What to compute."""
@@ -26,20 +26,28 @@ class Cell:
     settings: Settings
     """conf/config.yaml for this cell, with its `combination`. `method` and `aligner` are None, or
     have a `name`, a `target` and `parameters`."""
-    compute: str
-    """`module:function` under bss.experiments."""
+    plugins: dict[str, Plugin]
+    """The code that it runs, by role: `compute`, and any `method` and `aligner`."""
     scene: str
     """Equal for cells of one scene. It changes with the input files and the code."""
     identity: str
     """Equal for cells with equal settings."""
-    key: str
-    """Equal only if the scene and the plug-ins are equal too."""
-    fingerprints: dict[str, str]
-    """Of the user's plug-ins, by kind."""
     labels: Row
     """The columns that tell it from other cells."""
     listen: bool = False
     """Whether its audio is kept."""
+
+    @property
+    def key(self) -> str:
+        """Its name in the cache."""
+        return f"{self.identity}-{self.scene}" + "-audio" * self.listen
+
+    @property
+    def is_ours(self) -> bool:
+        """What a user's code depends on cannot be known, so its rows are not reused."""
+        return all(
+            str(getattr(p.code, "__module__", ""))[:4] == "bss." for p in self.plugins.values()
+        )
 
     def __str__(self) -> str:
         labels = self.labels.items()
@@ -54,3 +62,10 @@ class Outcome:
     message: str = ""
     rows: list[Row] = field(default_factory=lambda: [{}])
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    traceback: str = ""
+    """Of a failure."""
+
+    @property
+    def details(self) -> str:
+        """The message, and where it came from if that was not our own check."""
+        return f"{self.message}\n{self.traceback}".rstrip()

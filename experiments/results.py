@@ -14,7 +14,7 @@ from .support.files import load_arrays
 from .support.settings import Settings
 from .support.tables import read_csv
 
-TABLE, CONFIG, ARRAYS = "results.csv", "config.yaml", "arrays.npz"
+TABLE, CONFIG, ARRAYS, INDEX = "results.csv", "config.yaml", "arrays.npz", "index.md"
 SCORES = {
     "sir_improvement": "SIR improvement (dB)",
     "image_sdr": "Image SDR (dB)",
@@ -23,6 +23,7 @@ SCORES = {
     "image_sar": "Image SAR (dB)",
     "si_sdr": "SI-SDR (dB)",
 }
+MEASURES = (*SCORES, "rt60_measured", "weighted_error_rate", "aligner_seconds", "seconds", "wdo")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +64,15 @@ class Results:
                 f"{self.folder / TABLE} lacks the column {min(missing)}: it must stay"
                 " comma-separated, under the header that `bss sweep` wrote"
             )
+        for column in self.table.columns.intersection([*MEASURES, "combination"]):
+            values = self.table[column]
+            if len(wrong := values[pd.to_numeric(values, errors="coerce").isna()].dropna()):
+                raise ValueError(
+                    f"{self.folder / TABLE}, line {wrong.index[0] + 2}: {column} is"
+                    f" {wrong.iloc[0]!r}; it must be a number with a decimal point, or empty"
+                )
+        if self.table.combination.notna().all():  # blank rows make it fractional
+            self.table["combination"] = self.table.combination.astype(int)
 
     @property
     def title(self) -> str:
@@ -92,7 +102,15 @@ class Results:
     @cached_property
     def systems(self) -> list[str]:
         """The methods and aligners compared: the values of the `system` column, in order."""
-        return list(self.table.system.dropna().unique()) if "system" in self.table else []
+        found = list(self.table.system.dropna().unique()) if "system" in self.table else []
+        return list(dict.fromkeys([s for s in self.config["systems"] if s in found] + found))
+
+    @property
+    def baseline(self) -> str | None:
+        """The system that the others are compared with, unless none would be a fair one."""
+        chosen, present = self.config["baseline"], set(self.ok.get("system", []))
+        choices = ["posterior", *self.systems] if chosen is None else [chosen]  # None in 0.1.0
+        return next((system for system in choices if system in present), None)
 
     @property
     def scores(self) -> list[str]:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from bss.experiments.sweep import configs
 from bss.experiments.sweep.grid import Grid
-from bss.experiments.sweep.overrides import parse
 from bss.experiments.sweep.plan import plan
-from bss.experiments.sweep.run import sweep
+from bss.experiments.sweep.run import sweep as sweep_values
+
+from bss.cli.overrides import parse
 
 SMALL = ["room.rt60=0.13", "room.distance=0.6", "combinations=2", "duration=1.5", "listen=0"]
 PLUGINS = '''
@@ -54,6 +55,10 @@ def method(task, gain=0.25):
 '''
 
 
+def sweep(arguments, **options):
+    return sweep_values(parse(arguments), **options)
+
+
 def run(*overrides, **options):
     return sweep([*SMALL, "output=out", *overrides], **options)
 
@@ -66,7 +71,7 @@ def command(*overrides):
 
 def planned(*overrides):
     with configs.searching(None):
-        return plan(Grid(parse(overrides).values))
+        return plan(Grid(parse(overrides)))
 
 
 def numbers(results):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 from bss.experiments.presentation import publish
-from bss.experiments.sweep.run import sweep
+from sweeping import sweep
 
 
 def run(folder, *overrides):

@@ -163,10 +163,7 @@ def test_bad_input_is_named(score, references, estimates, message):
         score(references, estimates)
 
 
-def test_a_scorer_reports_progress_and_can_lend_its_factorisation():
+def test_a_scorer_reports_progress():
     references, shares = noise(3, 2, 6000), []
-    estimates = references + 0.3 * noise(3, 2, 6000, seed=1)
-    scorer = ImageScorer(references, progress=shares.append)
+    ImageScorer(references, progress=shares.append)
     assert len(shares) > 2 and shares == sorted(shares) and shares[-1] == 1
-    borrowed = ImageScorer(references, spans=scorer.spans)(estimates)
-    assert np.array_equal(borrowed.sir, bss_eval_images(references, estimates).sir)

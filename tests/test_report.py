@@ -9,8 +9,8 @@ import pytest
 import soundfile
 from bss.experiments.presentation import publish
 from bss.experiments.results import Results
-from bss.experiments.sweep.run import sweep
 from playwright.sync_api import sync_playwright
+from sweeping import sweep
 
 from bss.cli import main
 

@@ -18,8 +18,8 @@ from bss.experiments.presentation.statistics import differences, intervals
 from bss.experiments.results import Results
 from bss.experiments.studies import paper_claims as claims
 from bss.experiments.support import tables
-from bss.experiments.sweep.run import sweep
 from bss.experiments.trials.first_stage import mean_correlations
+from sweeping import sweep
 
 from bss.cli import main
 
@@ -68,7 +68,9 @@ def test_text_stays_text_in_every_table(tmp_path):
     pd.testing.assert_frame_equal(tables.read_csv(tmp_path / "table.csv"), table, atol=1e-5)
     markdown = tables.as_markdown(table, "caption").splitlines()[2:]
     assert {len(re.split(r"(?<!\\)\|", line)) for line in markdown} == {4}
-    latex = r"a\textbar{}b\_c \& \$5 \#1 100\% \{x\} \textless{}y\textgreater{} \textbackslash{}z"
+    latex = (
+        r"a\textbar{}b\_c \& \$5 \#1 100\% \{x\} \ensuremath{<}y\ensuremath{>} \textbackslash{}z"
+    )
     assert latex in tables.as_latex(table, "caption")
 
 
@@ -122,7 +124,7 @@ def test_figure_6_shows_the_means_and_marks_what_is_missing(folder):
     figure.savefig(io.BytesIO())
     near, far = figure.axes
     expected = table.query("aligner == 'posterior' and distance == 0.6").groupby("rt60")
-    assert np.allclose(list(near.containers[2][0].get_ydata()), expected.sir_improvement.mean())
+    assert np.allclose(list(near.containers[1][0].get_ydata()), expected.sir_improvement.mean())
 
     def crosses(axis):
         return [x for line in axis.lines if line.get_marker() == "x" for x in line.get_xdata()]

@@ -10,8 +10,9 @@ from bss.experiments.scenes.room import reverberation_time
 from bss.experiments.support.memory import forget
 from bss.experiments.sweep import configs
 from bss.experiments.sweep.grid import Grid
-from bss.experiments.sweep.overrides import parse
 from scipy.signal import fftconvolve
+
+from bss.cli.overrides import parse
 
 
 def recipe(*overrides, combination=0):
@@ -21,7 +22,7 @@ def recipe(*overrides, combination=0):
 def settings(*overrides):
     forget()
     with configs.searching(None):
-        return Grid(parse(["duration=1", *overrides]).values).points()[0].settings
+        return Grid(parse(["duration=1", *overrides])).points()[0].settings
 
 
 def write(path, signal, rate=8000):

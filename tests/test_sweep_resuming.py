@@ -14,31 +14,31 @@ import pandas as pd
 import pytest
 import soundfile
 from bss.experiments.results import Results
-from bss.experiments.sweep import store
-from bss.experiments.sweep.run import sweep
-from sweeping import SMALL, calls, command, numbers, run
+from bss.experiments.sweep import jobs
+from sweeping import SMALL, calls, command, numbers, run, sweep
 
 from bss.cli import main
 
 pytestmark = pytest.mark.usefixtures("sweep_workspace")
 
 
-def test_failures_are_reported_and_tried_again(capsys):
+def test_failures_are_reported_and_tried_again(caplog):
     aligners = "aligner=mine.py:crashes,mine.py:repeats,mine.py:flaky,posterior"
     assert main(["sweep", *SMALL, aligners, "output=out"]) == 1
-    error = capsys.readouterr().err
-    assert "failed at rt60=0.13 distance=0.6 combination=1" in error and "(status 3)" in error
+    error = caplog.text
+    assert "failed at rt60=0.13 distance=0.6 combination=" in error and "(status 3)" in error
     assert "mine.py:repeats returned [0, 0, 0, 0] for bin 7" in error
-    assert "FileNotFoundError" in error and "(mine.py, line" in error and "Traceback" not in error
+    assert "FileNotFoundError" in error and 'mine.py", line' in error and "in flaky" in error
     assert list(Results("out").ok.system) == ["posterior"] * 2
     Path("ready").touch()
     assert set(run(aligners).ok.system) == {"mine.py:flaky", "posterior"}
 
 
-def test_adding_computes_only_new_rows_and_they_equal_fresh_ones(capsys):
+def test_adding_computes_only_new_rows_and_they_equal_fresh_ones(caplog):
+    caplog.set_level("INFO", "bss")
     run("aligner=mine.py:align")
-    grown = run("aligner=mine.py:align,tdoa", "combinations=3")
-    assert calls() == 3 and "4 cells to compute, 2 kept" in capsys.readouterr().out
+    grown = run("aligner=mine.py:align,tdoa", "combinations=3", "resume=true")
+    assert calls() == 3 and "4 cells to compute, 2 kept" in caplog.text
     fresh = run("aligner=mine.py:align,tdoa", "combinations=3", "output=fresh")
     pd.testing.assert_frame_equal(numbers(grown), numbers(fresh))
 
@@ -84,11 +84,12 @@ def test_other_settings_never_replace_results_unasked():
     assert Path("out/tables/notes.md").exists() and not Path("out/tables/paired.md").exists()
 
     Path("results.csv").write_text("a,b\n")
-    with pytest.raises(ValueError, match="holds another results"):
+    with pytest.raises(ValueError, match=r"results\.csv is yours"):
         run("output=.")
 
 
-def test_a_fresh_clone_computes_again_and_compares(capsys):
+def test_a_fresh_clone_computes_again_and_compares(caplog):
+    caplog.set_level("INFO", "bss")
     given = [*SMALL, "aligner=mine.py:align"]
     committed = sweep(given).folder
     assert sweep([*given, "seed=1"]).folder != committed == sweep(given).folder
@@ -99,8 +100,8 @@ def test_a_fresh_clone_computes_again_and_compares(capsys):
     table.to_csv(committed / "results.csv", index=False)
     saved = (committed / "results.csv").read_bytes()
     assert sweep(given).folder.name == f"{committed.name}-rerun"
-    assert calls() == 6 and (committed / "results.csv").read_bytes() == saved
-    assert "differs by 0.25 on average and 0.5 at most" in capsys.readouterr().out
+    assert calls() == 8 and (committed / "results.csv").read_bytes() == saved
+    assert "differs by 0.25 on average and 0.5 at most" in caplog.text
 
 
 def test_numbers_depend_on_neither_workers_nor_launcher():
@@ -110,23 +111,23 @@ def test_numbers_depend_on_neither_workers_nor_launcher():
         pd.testing.assert_frame_equal(numbers(run(*given, *how, f"output={number}")), expected)
 
 
-def test_a_full_disk_and_a_damaged_cell_lose_nothing(monkeypatch, capsys):
+def test_a_full_disk_and_a_damaged_cell_lose_nothing(monkeypatch, capsys, caplog):
     expected, saved = numbers(run("output=whole")), []
 
-    def save(path, arrays):
+    def save(path, data):
         if len(saved) == 4:
             raise OSError(errno.ENOSPC, "No space left on device")
         saved.append(path)
-        save_arrays(path, arrays)
+        write_bytes(path, data)
 
-    save_arrays = store.save_arrays
+    write_bytes = jobs.write_bytes
     with monkeypatch.context() as patch:
-        patch.setattr(store, "save_arrays", save)
+        patch.setattr(jobs, "write_bytes", save)
         assert main(["sweep", *SMALL, "output=out", "workers=1"]) == 1
     assert "No space left" in capsys.readouterr().err
     saved[0].write_bytes(saved[0].read_bytes()[:100])
     pd.testing.assert_frame_equal(numbers(run()), expected)
-    assert "5 cells to compute, 3 kept" in capsys.readouterr().out
+    assert "5 cells to compute, 3 kept" in caplog.text
 
 
 def test_two_sweeps_on_one_folder_take_turns():
@@ -147,7 +148,7 @@ def test_a_sweep_killed_at_ten_random_moments_ends_with_the_same_table():
 
     def stop_at(cells, send, number):
         process = command(*given, "output=out")
-        while process.poll() is None and len(list(Path("out").glob(".cache/cells/*"))) < cells:
+        while process.poll() is None and len(list(Path("out").glob(".cache/bss/cells/*"))) < cells:
             time.sleep(0.005)
         time.sleep(moments.uniform(0, 0.02))
         send(process.pid, number)

@@ -57,7 +57,7 @@ def test_the_walkthrough(wheel, tmp_path):
             ["sh", "-ec", script], cwd=empty, env=variables, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-        return done.stdout
+        return done.stdout + done.stderr
 
     assert str(packages) in shell("python -c 'import bss.experiments as e; print(e.__file__)'")
     page = (ROOT / "docs/adding-an-aligner.md").read_text(encoding="utf-8")
@@ -65,7 +65,7 @@ def test_the_walkthrough(wheel, tmp_path):
         (empty / name).write_text(code)
     output = "".join(map(shell, re.findall(r"```sh\n(.*?)```", page, re.S)))
 
-    assert "48 cells to compute, 144 kept" in output
+    assert "96 cells to compute, 96 kept" in output
     for path in re.findall(r"`((?:figures|tables)/\S+)`", page):
         assert (empty / "study" / path).stat().st_size > 100
     paired = pd.read_csv(empty / "study/tables/paired.csv", index_col="system")

@@ -23,13 +23,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="bss", description="Blind separation of speech.")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
-        if name in argv[:1]:  # only the chosen command pays for its imports
-            command = import_module(f".{name}", __name__)
-            command.add_arguments(subparser)
-    args = parser.parse_args(argv)
+        subparsers.add_parser(name, help=summary, description=summary)
+    if not argv or argv[0] not in COMMANDS:
+        parser.parse_args(argv)  # prints the help or the mistake, and exits
     logging.basicConfig(format="bss: %(message)s")
     try:
+        command = import_module(f".{argv[0]}", __name__)  # only this one pays for its imports
+        command.add_arguments(subparsers.choices[argv[0]])
+        args = subparsers.choices[argv[0]].parse_intermixed_args(argv[1:])
         return command.run(args) or 0
     except (ValueError, OSError) as error:
         print(f"bss: {error}", file=sys.stderr)

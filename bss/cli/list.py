@@ -1,7 +1,16 @@
 """`bss list`"""
 
 import argparse
+import inspect
+import textwrap
+from importlib import resources
 from pathlib import Path
+
+from ..experiments.sweep import configs
+from ..experiments.sweep.grid import SUPPLIED
+from ..experiments.trials import plugins
+
+CONF = Path(str(resources.files("bss.conf")))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,6 +19,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..experiments.sweep import catalogue
+    if args.settings:
+        for file in CONF / "config.yaml", *sorted(CONF.glob("room/*.yaml")):
+            print(f"# room={file.stem}\n" * (file.parent != CONF) + file.read_text("utf-8"))
+        return
+    with plugins.isolated(), configs.searching(args.config_dir):
+        for role in "method", "aligner", "classifier", "room", "experiment":
+            print(f"{role}=")
+            for name in dict.fromkeys([*plugins.names(role), *configs.options(role)]):
+                lines = [part for text in _describe(role, name) for part in textwrap.wrap(text, 82)]
+                print(f"  {name:15} " + f"\n{'':18}".join(lines))
+    print("\nYour own: file.py:function or module:function")
 
-    print(catalogue.settings() if args.settings else catalogue.names(args.config_dir))
+
+def _describe(role: str, name: str) -> list[str]:
+    """What it is and its parameters; for one of our YAML files, its first comment."""
+    if role not in plugins.BUILT_IN:
+        file = CONF / role / f"{name}.yaml"
+        lines = file.read_text("utf-8").splitlines() if file.is_file() else []
+        return [line[2:] for line in lines if line[:2] == "# " and "@package" not in line][:1]
+    try:
+        plugin = plugins.Plugin(role, name, configs.option(role, name).get("_target_", name))
+        shown = [
+            p.replace(annotation=p.empty) for k, p in plugin.accepted.items() if k not in SUPPLIED
+        ]
+        return [(inspect.getdoc(plugin.code) or "").partition("\n\n")[0], " ".join(map(str, shown))]
+    except ValueError as error:
+        return [f"(broken: {error})"]

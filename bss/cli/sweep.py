@@ -1,8 +1,7 @@
 """`bss sweep [OVERRIDE ...]`"""
 
 import argparse
-import atexit
-import gc
+import logging
 import sys
 from pathlib import Path
 
@@ -27,15 +26,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    gc.set_threshold(1_000_000)  # collecting at the usual pace slows imports and drawing by a fifth
-    atexit.register(gc.freeze)  # nor is there any point in collecting on the way out
-    from ..experiments.sweep.run import sweep
+    from tqdm.contrib.logging import tqdm_logging_redirect
+    from tqdm.std import tqdm
 
+    from ..experiments.presentation.publish import summary
+    from ..experiments.sweep.run import sweep
+    from .overrides import parse
+
+    logging.getLogger("bss").setLevel(logging.INFO)
+    tqdm.monitor_interval = 0  # workers start sooner if no thread runs
     try:
-        results = sweep(args.overrides, args.config_dir)
+        with tqdm_logging_redirect(unit="cell", disable=None, leave=False) as bar:
+
+            def progress(done: int, total: int) -> None:
+                bar.total = total
+                bar.update(done - bar.n)
+
+            results = sweep(parse(args.overrides), args.config_dir, progress)
     except KeyboardInterrupt:
         print("bss: finished cells are kept; the same command goes on from there", file=sys.stderr)
         raise
+    print(summary(results))
+    print(f"Results are in {results.folder}")
     if len(results.failed):
         raise ValueError(
             f"{len(results.failed)} of {len(results.table)} cells failed, the first with:"

@@ -10,6 +10,9 @@ from typing import Any
 import numba
 from numba.core import event
 
+if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    raise ValueError("bss's kernels exist only as compiled code: unset NUMBA_DISABLE_JIT")
+
 # Sums may be reordered and fused, but infinities and NaNs keep their meaning.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 _SHARED_STEPS = ("align/assignment.py", "align/correlation.py")  # besides this folder

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..acoustics import arrival_delays
 from ..stft import Stft
-from ..task import Separation, Task
+from ..task import NotApplicable, Separation, Task
 from .channels import matched_channels
 from .linear import covariances, separate_by_filters
 from .options import check_number, checked_stft
@@ -81,7 +81,7 @@ def _steering(
     task: Task, method: str, directions: Sequence[float] | None, stft: Stft
 ) -> np.ndarray:
     if task.microphones is None or directions is None:
-        raise ValueError(
+        raise NotApplicable(
             f"{method} needs the positions of the microphones and the directions of the talkers:"
             " give microphones and directions, or use a blind method such as fullrank"
         )

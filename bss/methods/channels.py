@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..task import Task
+from ..task import NotApplicable, Task
 
 FAINT = 1e-4
 """A channel with less than this share of the loudest one's power may be a dead input's hiss."""
@@ -26,7 +26,7 @@ def determined_channels(task: Task, method: str) -> list[int]:
     if len(channels) < task.n_sources:
         spare = len(task.mixture) - len(channels)
         aside = f" (and {spare} silent or duplicated)" if spare else ""
-        raise ValueError(
+        raise NotApplicable(
             f"{method} needs a microphone per source, but there are {task.n_sources} sources and"
             f" {len(channels)} microphones{aside}: use fullrank, sawada2007 or duet"
         )

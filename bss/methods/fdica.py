@@ -6,13 +6,14 @@ Each bin maximises the likelihood of independent Laplace sources by iterative so
 
 import numpy as np
 
-from ..align import Aligner, Bins, find_aligner, find_permutations, permute
+from ..align import Aligner, Bins, find_aligner, permute
 from ..compiled.jit import inline, kernel
 from ..compiled.threads import map_threads
 from ..task import Separation, Task
 from .channels import determined_channels
 from .linear import dithered, regress, separate_by_filters, transform, whitening
 from .options import check_count, checked_stft
+from .two_stage import Analysis
 
 SMOOTHING = np.float32(1e-4)
 """Rounds off the Laplace density's peak; in units of a source's mean power."""
@@ -38,6 +39,11 @@ def fdica(
     are the columns of the mixing matrices.
     """
     align = find_aligner(aligner)
+    return analyse(task, window=window, hop=hop, iterations=iterations).aligned_by(align)
+
+
+def analyse(task: Task, *, window: float, hop: float, iterations: int) -> Analysis:
+    """The STFT, and the independent components of each bin."""
     channels = determined_channels(task, "fdica")
     check_count("iterations", iterations)
     stft = checked_stft(task, window, hop, copies=2 * (len(task.mixture) + task.n_sources))
@@ -68,10 +74,16 @@ def fdica(
         microphones=task.microphones,
         outputs=outputs,
     )
-    permutations = find_permutations(align, bins)
-    demixing = permute(demixing.swapaxes(0, 1), permutations).swapaxes(0, 1)
-    mixing = permute(mixing.transpose(2, 0, 1), permutations).transpose(1, 2, 0)
-    return separate_by_filters(task, stft, channels, demixing, mixing)
+
+    def synthesise(permutations: np.ndarray) -> Separation:
+        rows = permute(demixing.swapaxes(0, 1), permutations).swapaxes(0, 1)
+        columns = permute(mixing.transpose(2, 0, 1), permutations).transpose(1, 2, 0)
+        return separate_by_filters(task, stft, channels, rows, columns)
+
+    return Analysis(bins, stft, synthesise)
+
+
+fdica.analyse = analyse  # type: ignore[attr-defined]
 
 
 def _power_shares(powers: np.ndarray) -> np.ndarray:

@@ -1,11 +1,14 @@
 """H. Sawada, S. Araki and S. Makino, "A two-stage frequency-domain blind source separation method
 for underdetermined convolutive mixtures", 2007. This is the system flow of its Figure 1."""
 
-from ..align import Aligner, Bins, find_aligner, find_permutations, permute
+import numpy as np
+
+from ..align import Aligner, Bins, find_aligner, permute
 from ..classification import classify
 from ..masks import binary_masks, separate_by_masks
 from ..task import Separation, Task
 from .options import check_count, checked_stft
+from .two_stage import Analysis
 
 CLASSIFIERS = ("paper", "whitened")
 
@@ -20,9 +23,15 @@ def sawada2007(
     iterations: int = 50,
 ) -> Separation:
     """The two-stage method as published: classify each bin, align the classes, mask."""
+    align = find_aligner(aligner)
+    stage = analyse(task, classifier=classifier, window=window, hop=hop, iterations=iterations)
+    return stage.aligned_by(align)
+
+
+def analyse(task: Task, *, classifier: str, window: float, hop: float, iterations: int) -> Analysis:
+    """The STFT and the bin-wise classification."""
     if classifier not in CLASSIFIERS:
         raise ValueError(f"unknown classifier {classifier!r}: use {' or '.join(CLASSIFIERS)}")
-    align = find_aligner(aligner)
     check_count("iterations", iterations)
     stft = checked_stft(task, window, hop, copies=len(task.mixture) + task.n_sources)
     spectrogram = stft.forward(task.mixture)
@@ -44,5 +53,12 @@ def sawada2007(
         seed=task.seed,
         microphones=None if task.microphones is None else task.microphones[channels],
     )
-    masks = permute(binary_masks(classes.posteriors), find_permutations(align, bins))
-    return separate_by_masks(task, stft, spectrogram, masks)
+
+    def synthesise(permutations: np.ndarray) -> Separation:
+        masks = permute(binary_masks(bins.posteriors), permutations)
+        return separate_by_masks(task, stft, spectrogram, masks)
+
+    return Analysis(bins, stft, synthesise)
+
+
+sawada2007.analyse = analyse  # type: ignore[attr-defined]

@@ -5,6 +5,9 @@ giving P_s e, and of the channels of all images, giving P e. Then, as ratios of 
 
     SDR = s / (e - s)              ISR = s / (P_s e - s)
     SIR = P_s e / (P e - P_s e)    SAR = P e / (e - P e)
+
+The older criteria for sources (Vincent, Gribonval and Fevotte, 2006) forgive the filter. Their SIR
+and SAR are the same, and their SDR, the one that most papers report, is P_s e / (e - P_s e).
 """
 
 from dataclasses import dataclass
@@ -27,6 +30,8 @@ class ImageScores:
     isr: np.ndarray
     sir: np.ndarray
     sar: np.ndarray
+    source_sdr: np.ndarray
+    """The SDR that forgives a filter: with one channel, that of `bss_eval_sources`."""
     matching: np.ndarray
     """`matching[k]` is the estimate that belongs to reference `k`."""
 
@@ -34,17 +39,10 @@ class ImageScores:
 class ImageScorer:
     """Scores any number of separations against the same references, which it factorises once.
 
-    Signals are (sources, channels, samples), or (sources, samples) for one channel. `spans` are
-    those of an earlier scorer of the same references, to spare the factorisation.
+    Signals are (sources, channels, samples), or (sources, samples) for one channel.
     """
 
-    def __init__(
-        self,
-        references: ArrayLike,
-        *,
-        spans: list[Span] | None = None,
-        progress: Progress | None = None,
-    ) -> None:
+    def __init__(self, references: ArrayLike, *, progress: Progress | None = None) -> None:
         self._references = as_references(references)
         n_sources, n_channels, _ = self._references.shape
         if n_sources * n_channels > MAX_SIGNALS:
@@ -53,12 +51,9 @@ class ImageScorer:
                 " signals: score fewer channels"
             )
         self._channels = [slice(k * n_channels, (k + 1) * n_channels) for k in range(n_sources)]
-        if spans is None:
-            lags = correlations(self._references, self._references, TAPS)
-            each = [Span.of(lags[:, own, own]) for own in self._channels]
-            spans = [*each, Span.of(lags, progress)]
-        self.spans = spans
-        """Of each reference, and then of all."""
+        lags = correlations(self._references, self._references, TAPS)
+        self._each = [Span.of(lags[:, own, own]) for own in self._channels]
+        self._all = Span.of(lags, progress)
 
     def __call__(
         self, estimates: ArrayLike, *, match: bool = True, progress: Progress | None = None
@@ -76,8 +71,8 @@ class ImageScorer:
         image = energies(self._references).sum(axis=1, keepdims=True)
         estimate = energies(estimates).sum(axis=1)
         shared = np.einsum("kcec->ke", cross[0].reshape(-1, n_channels, n_estimates, n_channels))
-        by_own = np.array(list(map(explained, self.spans[:-1], self._channels)))
-        by_all = explained(self.spans[-1], slice(None), progress)
+        by_own = np.array(list(map(explained, self._each, self._channels)))
+        by_all = explained(self._all, slice(None), progress)
 
         sir = decibels(by_own, by_all - by_own)
         pairs = best_pairs(sir, match)
@@ -86,6 +81,7 @@ class ImageScorer:
             isr=decibels(image, by_own - 2 * shared + image)[pairs],
             sir=sir[pairs],
             sar=decibels(by_all, estimate - by_all)[pairs[1]],
+            source_sdr=decibels(by_own, estimate - by_own)[pairs],
             matching=pairs[1],
         )
 

@@ -38,7 +38,7 @@ def plots(results: Results, name: str = "scores") -> Iterator[Plot]:
 
 def tables(results: Results) -> Iterator[Table]:
     """Means by system and by condition, paired differences, and aligners' diagnostics."""
-    rows, conditions, score = results.ok, results.conditions, results.score
+    rows, conditions, score = _in_order(results), results.conditions, results.score
     groups = rows.groupby("system", sort=False)
     means = groups[results.scores].mean().assign(scenes=groups.size())
     yield Table("summary", "Mean scores in dB.", means.reset_index())
@@ -61,14 +61,6 @@ def tables(results: Results) -> Iterator[Table]:
         yield Table("diagnostics", caption, rates.reset_index())
 
 
-def baseline(results: Results) -> str:
-    """The system that the others are compared with."""
-    present = list(results.ok.system.unique())
-    return next(
-        name for name in (results.config["baseline"], "posterior", *present) if name in present
-    )
-
-
 def draw_scores(results: Results, score: str | None = None) -> Figure:
     """A line per system against the first condition, and a panel for each value of the others."""
     score = score or results.score
@@ -78,7 +70,7 @@ def draw_scores(results: Results, score: str | None = None) -> Figure:
     across, others = _layout(results)
     groups = list(rows.groupby(others or ["all"], sort=False, dropna=False))
     figure, axes = plotting.panels(len(groups), sharey=True)
-    looks = plotting.styles(list(rows.system.unique()))
+    looks = plotting.styles([s for s in results.systems if s in set(rows.system)])
     places = _places(rows[across])
     for axis, (values, panel) in zip(axes, groups, strict=True):
         _draw_lines(
@@ -106,7 +98,7 @@ def draw_paired(results: Results) -> Figure:
     axis.axvline(0, color="grey", linewidth=0.8)
     axis.set_yticks(range(len(means)), map(plotting.title, means.system))
     axis.set_ylim(len(means) - 0.5, -0.5)
-    axis.set_xlabel(f"{_label(results)}\nrelative to {plotting.title(baseline(results))}")
+    axis.set_xlabel(f"{_label(results)}\nrelative to {plotting.title(str(results.baseline))}")
     axis.grid(axis="x")
     return figure
 
@@ -192,15 +184,22 @@ def _label_places(axis: Axes, across: str, values: pd.Series, places: dict[str, 
     axis.set_xlabel("" if across == "all" else plotting.AXES.get(across, across))
 
 
+def _in_order(results: Results) -> pd.DataFrame:
+    """The good rows by system, however the file has been sorted."""
+    return results.ok.sort_values(
+        "system", key=lambda s: s.map(results.systems.index), kind="stable"
+    )
+
+
 def _paired(results: Results) -> pd.DataFrame | None:
-    if not results.score:
+    if not results.score or not results.baseline:
         return None
-    paired = differences(results.ok, results.score, baseline(results), results.conditions)
+    paired = differences(_in_order(results), results.score, results.baseline, results.conditions)
     return None if paired.empty else paired
 
 
 def _named(table: pd.DataFrame, results: Results) -> pd.DataFrame:
-    table.insert(1, "baseline", baseline(results))
+    table.insert(1, "baseline", results.baseline)
     return table.rename(columns={"mean": "difference"})
 
 
@@ -213,7 +212,7 @@ def _diagnosed(results: Results) -> pd.DataFrame:
 
 def _paired_caption(results: Results) -> str:
     return (
-        f"{_label(results)} less that of {baseline(results)} on the same scenes, with {INTERVALS}."
+        f"{_label(results)} less that of {results.baseline} on the same scenes, with {INTERVALS}."
     )
 
 

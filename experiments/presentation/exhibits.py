@@ -19,8 +19,6 @@ class Plot:
     name: str
     caption: str
     draw: Callable[[Results], "Figure"]
-    source: Any = None
-    """All that it is drawn from, if it is to be drawn again only when that changes."""
 
 
 @dataclass(frozen=True)

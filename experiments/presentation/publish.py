@@ -2,30 +2,23 @@
 
 import io
 import json
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from collections import deque
+from contextlib import closing
 from dataclasses import asdict
 from functools import partial
-from importlib import import_module, resources
-from pathlib import Path
-from types import ModuleType
+from importlib import resources
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ...compiled.threads import thread_count
 from ..cell import NOT_APPLICABLE
-from ..results import Results
-from ..support.files import load_arrays, save_arrays, write_bytes, write_text
-from ..support.processes import follow_parent
-from ..support.settings import digest
+from ..results import ARRAYS, CONFIG, INDEX, TABLE, Results
+from ..support import owned
+from ..support.processes import run_apart
 from ..support.tables import as_csv, as_latex, as_markdown, as_text, markdown_text
-from ..support.versions import code_digest
+from ..trials.plugins import import_place
 from .exhibits import Plot, Table, Verdict
-
-INDEX = "index.md"
-DRAWING = ("matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf", "fontTools.subset")
 
 
 def plots(results: Results) -> list[Plot]:
@@ -43,27 +36,23 @@ def verdicts(results: Results) -> list[Verdict]:
     return _exhibits(results, "verdicts")
 
 
-def prepare(present: str) -> ModuleType:
-    """Import an experiment's `present` module, and all else that drawing needs."""
-    for name in DRAWING:
-        import_module(name)
-    try:
-        return import_module(f"..{present}", __package__)
-    except ModuleNotFoundError:
-        raise ValueError(f"this bss has no experiment module {present!r}") from None
-
-
-def publish(results: Results, cache: Path | None = None, workers: int | None = None) -> None:
+def publish(results: Results) -> None:
     """Replace figures/, tables/, the verdicts and the index that lists them all."""
-    figures = plots(results)
-    save, numbers = partial(_save, results, cache), range(len(figures))
-    count = min(workers or thread_count(), len(figures))
-    with ExitStack() as stack:
-        if count > 1:
-            pool = stack.enter_context(ProcessPoolExecutor(count, initializer=follow_parent))
-        saved = pool.map(save, numbers) if count > 1 else map(save, numbers)
-        _write_texts(results, figures)
-        list(saved)
+    files = exhibit_files(results, thread_count())
+    owned.replace(results.folder, files, spare=f"{TABLE}|{CONFIG}|{ARRAYS}|audio/")
+
+
+def exhibit_files(results: Results, workers: int) -> dict[str, bytes]:
+    """Name -> contents. Figures are drawn in this many processes."""
+    figures, draw = plots(results), partial(_render, results)
+    files = {name: text.encode() for name, text in _texts(results, figures).items()}
+    each = ((plot, draw(plot)) for plot in figures)
+    with closing(run_apart(draw, deque(figures), workers) if workers > 1 else each) as drawn:
+        for _, images in drawn:
+            if isinstance(images, Exception):
+                raise images
+            files |= images
+    return files
 
 
 def summary(results: Results) -> str:
@@ -77,8 +66,7 @@ def summary(results: Results) -> str:
     return "\n".join(lines)
 
 
-def _write_texts(results: Results, figures: list[Plot]) -> None:
-    folder = results.folder
+def _texts(results: Results, figures: list[Plot]) -> dict[str, str]:
     frames, claims = tables(results), verdicts(results)
     texts = {}
     for table in frames:
@@ -88,35 +76,17 @@ def _write_texts(results: Results, figures: list[Plot]) -> None:
     if claims:
         texts["verdicts.json"] = json.dumps([asdict(claim) for claim in claims], indent=1) + "\n"
         texts["verdicts.md"] = "\n".join(map(_verdict_page, claims))
-    images = [f"figures/{plot.name}.{kind}" for plot in figures for kind in ("png", "pdf")]
-    _remove_stale(folder, [*texts, *images])
-    write_text(folder / INDEX, _index(results, figures, frames, claims))
-    for name, text in texts.items():
-        write_text(folder / name, text)
+    return texts | {INDEX: _index(results, figures, frames, claims)}
 
 
 def _exhibits(results: Results, kind: str) -> list[Any]:
-    module = prepare(results.config["experiment"]["present"])
+    module = import_place(results.config["experiment"]["present"])
     if results.ok.empty or not hasattr(module, kind):
         return []
     return list(getattr(module, kind)(results))
 
 
-def _save(results: Results, cache: Path | None, number: int) -> None:
-    plot = plots(results)[number]
-    kept = None
-    if cache and plot.source is not None:
-        kept = cache / "figures" / f"{digest([plot.name, plot.source, code_digest()])}.npz"
-    files = load_arrays(kept) if kept else None
-    if files is None:
-        files = _render(plot, results)
-        if kept:
-            save_arrays(kept, files)
-    for kind, data in files.items():
-        write_bytes(results.folder / "figures" / f"{plot.name}.{kind}", data.tobytes())
-
-
-def _render(plot: Plot, results: Results) -> dict[str, np.ndarray]:
+def _render(results: Results, plot: Plot) -> dict[str, bytes]:
     """The bytes of each format. Without dates and versions, equal figures are equal files."""
     from matplotlib import rc_context
 
@@ -126,16 +96,7 @@ def _render(plot: Plot, results: Results) -> dict[str, np.ndarray]:
         figure.savefig(png, format="png", metadata={"Software": None})
         figure.set_layout_engine("none")  # the layout is found once
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return {"png": np.asarray(png.getbuffer()), "pdf": np.asarray(pdf.getbuffer())}
-
-
-def _remove_stale(folder: Path, current: list[str]) -> None:
-    """Only files that the previous index links to: others in these folders are the user's."""
-    index = (folder / INDEX).read_text(encoding="utf-8") if (folder / INDEX).exists() else ""
-    for path in [*folder.glob("figures/*"), *folder.glob("tables/*"), *folder.glob("verdicts.*")]:
-        name = path.relative_to(folder).as_posix()
-        if f"]({name})" in index and name not in current:
-            path.unlink()
+    return {f"figures/{plot.name}.png": png.getvalue(), f"figures/{plot.name}.pdf": pdf.getvalue()}
 
 
 def _index(

@@ -18,7 +18,7 @@ from pandas.api.types import is_numeric_dtype
 from ...metrics import si_sdr
 from ...stft import Stft
 from ..results import SCORES, Audio, Results
-from ..support.files import write_text
+from ..support.files import write_bytes
 from ..support.tables import formatted
 from . import publish
 
@@ -45,7 +45,7 @@ def write_report(results: Results, path: Path) -> None:
         )
     if path.exists() and not _is_report(path):
         raise ValueError(f"{path} exists and is not a report: choose another name with -o")
-    write_text(path, render(results))
+    write_bytes(path, render(results).encode())
 
 
 def render(results: Results) -> str:
@@ -70,6 +70,7 @@ def render(results: Results) -> str:
         ],
         tables=publish.tables(results),
         scenes=[_scene(results, audio) for audio in results.audio if _is_complete(audio)],
+        credits=_credits(results),
         dynamic_range=DYNAMIC_RANGE,
         config=yaml.safe_dump(
             {key: value for key, value in results.config.items() if key != "audio"},
@@ -77,6 +78,20 @@ def render(results: Results) -> str:
             allow_unicode=True,
         ),
     )
+
+
+def _credits(results: Results) -> list[str]:
+    """Who made the bundled voices in the page, and their licences, from the table in data/."""
+    if results.settings.get("corpus", {"path": ""})["path"] is not None:
+        return []
+    page = resources.files("bss.data").joinpath("README.md").read_text(encoding="utf-8")
+    rows = [line.split(" | ") for line in page.splitlines() if line.startswith("| `")]
+    heard = " ".join(results.ok.talkers[results.ok.combination == 0].unique()).split()
+    return [
+        f"{name.strip('|` ')}: {credit.replace('*', '')}. {licence}."
+        for name, _, _, credit, licence, _ in rows
+        if name.strip("|` ") in heard
+    ]
 
 
 def _is_report(path: Path) -> bool:

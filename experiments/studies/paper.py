@@ -1,6 +1,5 @@
 """The figures of the 2007 paper, under its own numbers. Figure 1 is a block diagram."""
 
-import zlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -25,24 +24,20 @@ def plots(results: Results) -> Iterator[Plot]:
     """Figure 6 and the comparisons first, then Figures 2 to 5."""
     yield from comparison.plots(results, "figure6")
     if results.example:
-        example = [zlib.crc32(array.tobytes()) for array in results.example.values()]
         yield Plot(
             "figure2",
             "Spectrograms of (a) the sources, (b) the mixtures and (e) the separated signals, over"
             " 70 dB; and the class of each slot (c) before and (d) after alignment by Posterior.",
             draw_spectrograms,
-            example,
         )
         for name, kind in (("figure3", "envelopes"), ("figure4", "posteriors")):
             caption = (
                 f"The {kind} of the separated signals in two bins, f upwards and g downwards, and"
                 " their correlation coefficients. The bins are a typical pair, not the best."
             )
-            yield Plot(name, caption, partial(draw_sequences, kind=kind), example)
+            yield Plot(name, caption, partial(draw_sequences, kind=kind))
     if results.settings["room"]["model"] == "shoebox":
-        rooms = results.table[["rt60", "distance"]].drop_duplicates().to_csv(index=False)
-        setup = [rooms, [results.settings[key] for key in ("room", "array", "talkers")]]
-        yield Plot("figure5", "The simulated set-up, from above.", draw_setup, setup)
+        yield Plot("figure5", "The simulated set-up, from above.", draw_setup)
 
 
 def draw_spectrograms(results: Results) -> Figure:

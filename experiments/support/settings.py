@@ -3,14 +3,13 @@
 import hashlib
 import json
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 Settings = dict[str, Any]
 
 
 def lookup(settings: Settings, key: str) -> Any:
-    """The value at a dotted key, or None if there is none."""
     value: Any = settings
     for part in key.split("."):
         value = value.get(part) if isinstance(value, dict) else None
@@ -24,7 +23,6 @@ def replaced(settings: Settings, key: str, value: Any) -> Settings:
 
 
 def without(settings: Settings, *keys: str) -> Settings:
-    """A copy that lacks these dotted keys."""
     settings = dict(settings)
     for key in keys:
         head, _, rest = key.partition(".")
@@ -36,7 +34,6 @@ def without(settings: Settings, *keys: str) -> Settings:
 
 
 def leaves(settings: Settings, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Every dotted key with its value."""
     for key, value in settings.items():
         if isinstance(value, dict):
             yield from leaves(value, f"{prefix}{key}.")
@@ -50,40 +47,35 @@ def digest(value: Any) -> str:
 
 
 def number(settings: Settings, key: str, low: float, high: float, unit: str = "") -> float:
-    """The setting, which must be a number in this range."""
-    value = lookup(settings, key)
-    if not _is_number(value) or not low <= value <= high:
-        raise ValueError(
-            f"{key} must be from {low:g} to {high:g} {unit}".strip() + f", not {value}"
-        )
-    return value
+    wanted = f"from {low:g} to {high:g} {unit}".strip()
+    return checked(settings, key, lambda v: is_number(v) and low <= v <= high, wanted)
 
 
 def integer(settings: Settings, key: str, low: int, high: int) -> int:
-    """The setting, which must be a whole number in this range."""
-    value = lookup(settings, key)
-    if type(value) is not int or not low <= value <= high:
-        raise ValueError(f"{key} must be a whole number from {low} to {high}, not {value}")
-    return value
+    wanted = f"a whole number from {low} to {high}"
+    return checked(settings, key, lambda v: type(v) is int and low <= v <= high, wanted)
 
 
 def numbers(settings: Settings, key: str, count: int) -> list[float]:
-    """The setting, which must be a list of this many numbers."""
-    values = lookup(settings, key)
-    if not isinstance(values, list) or len(values) != count or not all(map(_is_number, values)):
-        raise ValueError(
-            f"{key} must be a list of {count} numbers, as in '{key}=[...]', not {values}"
-        )
-    return values
+    wanted = f"a list of {count} numbers, as in '{key}=[...]'"
+    checked(settings, key, lambda v: isinstance(v, list) and len(v) == count, wanted)
+    return checked(settings, key, lambda v: all(map(is_number, v)), wanted)
+
+
+def flag(settings: Settings, key: str) -> bool:
+    return checked(settings, key, lambda v: type(v) is bool, "true or false")
 
 
 def choice(settings: Settings, key: str, options: Collection[str]) -> str:
-    """The setting, which must be one of these names."""
-    value = lookup(settings, key)
-    if not isinstance(value, str) or value not in options:
-        raise ValueError(f"{key} must be one of {', '.join(options)}, not {value}")
+    return checked(settings, key, lambda v: v in list(options), f"one of {', '.join(options)}")
+
+
+def checked(settings: Settings, key: str, test: Callable[[Any], bool], wanted: str) -> Any:
+    """The setting, which must pass the test."""
+    if not test(value := lookup(settings, key)):
+        raise ValueError(f"{key} must be {wanted}, not {value}")
     return value
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     return type(value) in (int, float) and math.isfinite(value)

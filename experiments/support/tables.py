@@ -7,21 +7,11 @@ from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+from tabulate import tabulate
 
 FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")  # what a spreadsheet would evaluate
 TEXT_COLUMNS = ("system", "variant", "case", "talkers", "message", "cell")
-LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "°": r"$^\circ$",
-} | {character: "\\" + character for character in "&%$#_{}"}
+BLANK = ["", "#N/A"]
 
 
 def as_csv(table: pd.DataFrame) -> str:
@@ -31,43 +21,35 @@ def as_csv(table: pd.DataFrame) -> str:
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    """The inverse of `as_csv`."""
-    types = dict.fromkeys(TEXT_COLUMNS, str)
-    table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""], low_memory=False)
+    """The inverse of `as_csv`, also after a spreadsheet has added blank rows or error values."""
+    text = dict.fromkeys(TEXT_COLUMNS, str)
+    table = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=BLANK, low_memory=False)
+    table = table.dropna(how="all").reset_index(drop=True)
     return _map_text(table, lambda text: text.removeprefix("'") if FORMULA.match(text) else text)
 
 
 def as_text(table: pd.DataFrame) -> str:
     """For a terminal."""
-    return "\n".join("  ".join(row).rstrip() for row in _aligned(table, str))
+    return _laid_out(table, "plain", str)
 
 
 def as_markdown(table: pd.DataFrame, caption: str) -> str:
-    """A pipe table under its caption."""
-    header, *body = _aligned(table, markdown_text)
-    rule = [
-        "-" * max(1, len(name) - 1) + (":" if is_numeric_dtype(kind) else "-")
-        for name, kind in zip(header, table.dtypes, strict=True)
-    ]
-    rows = [f"| {' | '.join(row)} |\n" for row in (header, rule, *body)]
-    return f"{markdown_text(caption)}\n\n{''.join(rows)}"
+    return f"{markdown_text(caption)}\n\n{_laid_out(table, 'pipe', markdown_text)}\n"
 
 
 def as_latex(table: pd.DataFrame, caption: str) -> str:
     """A `tabular` for the booktabs package, with its caption as a comment."""
-    header, *body = (" & ".join(row) + r" \\" for row in _aligned(table, _latex_text))
-    columns = "".join("r" if is_numeric_dtype(kind) else "l" for kind in table.dtypes)
-    lines = [f"% {' '.join(caption.split())}", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
-    return "\n".join([*lines, header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
+    text = _laid_out(table, "latex_booktabs", str).replace("|", r"\textbar{}")
+    text = re.sub(r"(?<= )-(?=\d)", "$-$", re.sub(r"[\[*]", r"{\g<0>}", text))
+    return f"% {' '.join(caption.split())}\n{text}\n"
 
 
 def formatted(table: pd.DataFrame) -> list[list[str]]:
-    """The header and the rows as text: two decimals, or more where a column's values need them."""
+    """The header and the rows as text: two decimals."""
     columns = []
     for name, values in table.items():
         if values.dtype.kind == "f":
-            exact = [n for n in range(5) if (values.round(n) == values)[values.notna()].all()]
-            decimals = exact[0] if exact else 2 if values.abs().max() >= 1 else 3
+            decimals = _decimals(str(name), values.dropna())
             texts = [f"{value:z.{decimals}f}" for value in values]
         else:
             texts = [" ".join(str(value).split()) for value in values]
@@ -76,22 +58,24 @@ def formatted(table: pd.DataFrame) -> list[list[str]]:
     return [list(row) for row in zip(*columns, strict=True)]
 
 
+def _decimals(name: str, values: pd.Series) -> int:
+    """Settings and counts appear exactly. What was measured has one precision, however it ends."""
+    if (values % 1 == 0).all():
+        return 0
+    if "." in name or name in ("rt60", "distance"):
+        return next((n for n in range(1, 6) if (values.round(n) == values).all()), 6)
+    return 3 if "rate" in name or "correlation" in name else 2
+
+
 def markdown_text(text: str) -> str:
     """Text that Markdown shows as it is."""
     return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text)
 
 
-def _latex_text(text: str) -> str:
-    if re.fullmatch(r"-[\d.]+", text):
-        return f"$-${text[1:]}"
-    return "".join(LATEX.get(character, character) for character in text)
-
-
-def _aligned(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
-    rows = [[escape(text) for text in row] for row in formatted(table)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pads = [str.rjust if is_numeric_dtype(kind) else str.ljust for kind in table.dtypes]
-    return [[pad(t, w) for pad, t, w in zip(pads, row, widths, strict=True)] for row in rows]
+def _laid_out(table: pd.DataFrame, style: str, escape: Callable[[str], str]) -> str:
+    header, *rows = ([escape(text) for text in row] for row in formatted(table))
+    sides = ["right" if is_numeric_dtype(kind) else "left" for kind in table.dtypes]
+    return tabulate(rows, header, style, disable_numparse=True, colalign=sides if rows else None)
 
 
 def _map_text(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:

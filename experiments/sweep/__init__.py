@@ -1,1 +1,1 @@
-"""`bss sweep`: overrides -> grid -> plan -> jobs on workers or a cluster -> store -> record."""
+"""A sweep: settings -> grid -> plan -> jobs on workers or a cluster -> the results folder."""

@@ -1,82 +1,87 @@
-"""Run jobs through a Hydra launcher, such as submitit's for SLURM. The folder must be shared."""
+"""Run jobs on SLURM, by submitit and with the settings of Hydra's launcher for it."""
 
-import pickle
-import threading
-from functools import partial
+import subprocess
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from hydra import compose
-from hydra._internal.callbacks import Callbacks
-from hydra.core.global_hydra import GlobalHydra
-from hydra.core.plugins import Plugins
-from hydra.types import HydraContext
+from omegaconf import OmegaConf
 
 from ..cell import FAILED, Outcome
-from ..support.files import write_bytes
-from ..support.settings import digest
+from ..support.settings import Settings, without
 from . import configs
-from .job import Finished, Job, run_job
-from .store import Store
-from .workers import single_threaded
+from .jobs import Finished, Job, cell_path, load, run_jobs
 
 BATCHES = 16  # unless `workers` says otherwise
-NO_LOGGING = ("hydra/hydra_logging=none", "hydra/job_logging=none")
-POLL = 1.0  # seconds between looks at the folder
+REQUEUES = 10  # after the time limit, unless `hydra.launcher.max_num_timeout` says otherwise
+POLL = 3.0  # seconds between looks at the queue and the folder
 
 
-def launcher_config(overrides: list[str]) -> Any:
-    """Hydra's own settings, checked."""
-    for override in overrides:
-        key, _, name = override.partition("=")
-        if key == "hydra/launcher" and name not in configs.options(key):
-            raise ValueError(
-                f"unknown launcher {name!r}: use one of {', '.join(configs.options(key))}"
-                " (for SLURM, pip install hydra-submitit-launcher)"
-            )
+def launcher_settings(overrides: dict[str, list[Any]]) -> Settings:
+    """Empty unless Hydra's own settings are among the overrides."""
+    if not (overrides := {key: values for key, values in overrides.items() if "hydra" in key[:7]}):
+        return {}
+    name = overrides.get("hydra/launcher", [""])[0]
+    if others := [key for key in overrides if "launcher" not in key]:
+        raise ValueError(f"{others[0]}: only Hydra's launcher can be set; the folder is output=DIR")
+    if not name.startswith("submitit") or name not in configs.options("hydra/launcher"):
+        raise ValueError(
+            f"unknown launcher {name!r}: use hydra/launcher=submitit_slurm or submitit_local, after"
+            " pip install hydra-submitit-launcher"
+        )
+    given = [f"++hydra.launcher.max_num_timeout={REQUEUES}", "hydra.launcher.submitit_folder=''"]
+    given += [f"{key}={values[0]}" for key, values in overrides.items()]
     with configs.explained():
-        return compose("config", [*overrides, *NO_LOGGING], return_hydra_config=True)
+        launcher = compose("config", given, return_hydra_config=True).hydra.launcher
+        settings: Any = OmegaConf.to_container(launcher, resolve=True)
+    return without(settings, "_target_") | {"cluster": name.removeprefix("submitit_")}
 
 
-def run_on_cluster(jobs: list[Job], store: Store, count: int | None, config: Any) -> Finished:
-    """Share the jobs among `count` of the launcher's, and report cells as their files appear."""
-    folder = store.cache / "launcher" / digest([cell.key for job in jobs for cell in job])
+def run_on_cluster(jobs: list[Job], cache: Path, count: int | None, launcher: Settings) -> Finished:
+    """Share the jobs among `count` of the cluster's, and report cells as their files appear."""
+    import submitit
+
+    class Batch(submitit.helpers.Checkpointable):
+        def __call__(self, jobs: list[Job]) -> None:
+            """In a worker, which the signal to requeue does not reach."""
+            jobs = [[cell for cell in job if not cell_path(cache, cell).exists()] for job in jobs]
+            list(run_jobs([job for job in jobs if job], cache, 1))
+
+    settings, cluster = dict(launcher), launcher["cluster"]
+    folder = settings.pop("submitit_folder") or cache / "launcher"
+    requeues = {"slurm_max_num_timeout": settings.pop("max_num_timeout")}
+    executor = submitit.AutoExecutor(folder, settings.pop("cluster"), **requeues)
+    common = executor._valid_parameters()
+    named = {key if key in common else f"{cluster}_{key}": v for key, v in settings.items()}
+    executor.update_parameters(**named)
     count = min(count or BATCHES, len(jobs))
-    for batch in range(count):
-        write_bytes(folder / f"{batch}.pickle", pickle.dumps(jobs[batch::count]))
-    config.hydra.sweep.dir = str(folder)
-    launcher = Plugins.instance().instantiate_launcher(
-        HydraContext(GlobalHydra.instance().config_loader(), Callbacks()),
-        partial(_run_batch, folder, store),
-        config,
-    )
-    problem = f"its job ended without a result: see the logs in {folder}"
-
-    def launch() -> None:
-        nonlocal problem
-        try:
-            for result in launcher.launch([[f"+batch={batch}"] for batch in range(count)], 0):
-                _ = result.return_value  # raises what the job raised
-        except Exception as error:
-            problem += f" ({str(error).strip().splitlines()[0]})"
-
-    thread = threading.Thread(target=launch, daemon=True)
-    thread.start()
-    pending = {store.path(cell): cell for job in jobs for cell in job}
-    running = True
-    while running:
-        thread.join(POLL)
-        running = thread.is_alive()
-        for path in [path for path in pending if path.exists()]:
-            if outcome := store.load(pending[path]):
-                yield pending.pop(path), outcome
-    for cell in pending.values():
-        yield cell, Outcome(FAILED, problem)
+    batches, running = [jobs[first::count] for first in range(count)], {}
+    try:
+        for ticket, batch in zip(executor.map_array(Batch(), batches), batches, strict=True):
+            running[ticket] = [cell for job in batch for cell in job]
+        while running:
+            time.sleep(POLL)
+            ended = _ended(list(running), cluster)
+            for ticket, cells in list(running.items()):
+                while cells and (outcome := load(cache, cells[0])):
+                    yield cells.pop(0), outcome
+                if ticket in ended or not cells:
+                    lost = Outcome(FAILED, f"its job ended early: see {ticket.paths.stderr}")
+                    yield from ((cell, load(cache, cell) or lost) for cell in running.pop(ticket))
+    except submitit.core.utils.FailedJobError as error:
+        raise ValueError(f"the cluster refused the jobs: {error}") from None
+    finally:
+        for ticket in running:
+            ticket.cancel(check=False)
 
 
-def _run_batch(folder: Path, store: Store, config: Any) -> None:
-    with single_threaded():
-        for job in pickle.loads((folder / f"{config.batch}.pickle").read_bytes()):
-            job = [cell for cell in job if not store.path(cell).exists()]  # when requeued
-            for cell, outcome in zip(job, run_job(job, store.cache), strict=True):
-                store.save(cell, outcome)
+def _ended(tickets: list[Any], cluster: str) -> list[Any]:
+    """submitit asks SLURM's accounts, which are late or absent, so this asks the queue."""
+    if cluster != "slurm":
+        return [ticket for ticket in tickets if ticket.done()]
+    with suppress(subprocess.CalledProcessError):  # a busy controller tells nothing
+        listed = subprocess.check_output(["squeue", "--me", "-ahro", "%i"], text=True).split()
+        return [ticket for ticket in tickets if ticket.job_id not in listed]
+    return []

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from hydra import compose, initialize_config_module
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.object_type import ObjectType
+from hydra.core.singleton import Singleton
+from hydra.core.utils import JobRuntime
 from hydra.errors import HydraException
+from hydra.version import VersionBase
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -18,21 +21,26 @@ from ..support.settings import Settings
 
 
 @contextmanager
-def searching(folder: Path | None) -> Iterator[None]:
-    """The functions below work inside this block."""
-    with initialize_config_module("bss.conf", job_name="bss", version_base="1.3"):
-        if folder:
-            if not folder.is_dir():
-                raise ValueError(f"--config-dir: {folder} is not a folder")
-            loader = _loader()
-            loader.get_search_path().prepend("user", f"file://{folder.resolve()}")
-            loader.repository.initialize_sources(loader.get_search_path())
-        yield
+def searching(folder: Path | str | None) -> Iterator[None]:
+    """The functions below work inside this block, which sets a user's own Hydra aside."""
+    if folder and not Path(folder).is_dir():
+        raise ValueError(f"--config-dir: {folder} is not a folder")
+    shared, kinds = Singleton._instances, (GlobalHydra, VersionBase, JobRuntime)
+    theirs = {kind: shared.pop(kind) for kind in kinds if kind in shared}
+    try:
+        with initialize_config_module("bss.conf", job_name="bss", version_base="1.3"):
+            if folder:
+                _loader().get_search_path().prepend("user", f"file://{Path(folder).resolve()}")
+                _loader().repository.initialize_sources(_loader().get_search_path())
+            yield
+    finally:
+        for kind in kinds:
+            shared.pop(kind, None)
+        shared.update(theirs)
 
 
 @remembered
 def options(group: str) -> list[str]:
-    """The names in a config group."""
     return _loader().get_group_options(group, ObjectType.CONFIG)
 
 
@@ -40,30 +48,27 @@ def options(group: str) -> list[str]:
 def composed(*choices: tuple[str, str]) -> Settings:
     """conf/config.yaml with these (group, name) choices. Interpolations stay unresolved."""
     for group, name in choices:
-        _check(group, name)
+        if name not in options(group):
+            raise ValueError(f"unknown {group} {name!r}: use one of {', '.join(options(group))}")
     with explained():
         config = compose("config", [f"{group}='{name}'" for group, name in choices])
-    settings: Any = OmegaConf.to_container(config)
-    return settings
+    return cast(Settings, OmegaConf.to_container(config))
 
 
 @remembered
 def option(group: str, name: str) -> Settings:
-    """The contents of one file of a group."""
-    _check(group, name)
+    """The contents of one file of a group, if there is one."""
     with explained():
-        found = _loader().repository.load_config(f"{group}/{name}")
-        contents = OmegaConf.to_container(found.config)
-    if not isinstance(contents, dict):
+        found = name in options(group) and _loader().repository.load_config(f"{group}/{name}")
+    if found and not OmegaConf.is_dict(found.config):
         raise ValueError(f"{group}/{name}.yaml must hold lines of the form `key: value`")
-    return {str(key): value for key, value in contents.items()}
+    return cast(Settings, OmegaConf.to_container(found.config)) if found else {}
 
 
 def resolved(settings: Settings) -> Settings:
     """With the value of every `${...}` filled in."""
     with explained():
-        values: Any = OmegaConf.to_container(OmegaConf.create(settings), resolve=True)
-    return values
+        return cast(Settings, OmegaConf.to_container(OmegaConf.create(settings), resolve=True))
 
 
 @contextmanager
@@ -78,8 +83,3 @@ def explained() -> Iterator[None]:
 
 def _loader() -> Any:
     return GlobalHydra.instance().config_loader()
-
-
-def _check(group: str, name: str) -> None:
-    if name not in options(group):
-        raise ValueError(f"unknown {group} {name!r}: use one of {', '.join(options(group))}")

@@ -2,100 +2,84 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
-from ..cell import OK
-from ..results import CONFIG, TABLE, Results
-from ..support.files import write_text
+from ..results import ARRAYS, CONFIG, INDEX, TABLE, Results
+from ..support import owned
+from ..support.files import write_bytes
 from ..support.settings import digest
 from .grid import Grid
-from .plan import Plan
 
 ROOT = Path("results")
-CACHE = ".cache"
+CACHE = ".cache/bss"
 
 
-def usual_folder(grid: Grid) -> Path:
-    """Such as results/paper, or results/paper-aligner-rt60-3fa2c1."""
+def choose_folder(grid: Grid, cells: Collection[str]) -> tuple[Path, Path]:
+    """Where to write, and the usual place, which may hold other results or published ones."""
+    if grid.run["output"] is not None:
+        return (Path(str(grid.run["output"])).expanduser(),) * 2
     words = sorted({re.sub(r"\W", "", key.rpartition(".")[2]) for key in grid.overrides})
     suffix = [*words[:3], digest(grid.overrides)[:6]] if words else []
-    return ROOT / "-".join([grid.name, *suffix])
-
-
-def default_folder(grid: Grid, plan: Plan) -> Path:
-    """The usual folder, unless it holds other results or published ones, which have no cache."""
-    usual = folder = usual_folder(grid)
+    usual = folder = ROOT / "-".join([grid.experiment["name"], *suffix])
     for attempt in count(1):
-        published = (folder / TABLE).exists() and not (folder / CACHE).exists()
-        if grid.run["overwrite"] or not (published or _objection(folder, plan)):
-            break
+        with suppress(ValueError):
+            if not grid.run["overwrite"]:
+                check_folder(folder, cells, overwrite=False)
+            if grid.run["overwrite"] or (folder / CACHE).exists() or not (folder / TABLE).exists():
+                break
         folder = usual.with_name(f"{usual.name}-rerun" + f"-{attempt}" * (attempt > 1))
-    return folder
+    return folder, usual
 
 
-def cache_of(folder: Path) -> Path:
-    """Folders in results/ share one cache. Any other has its own."""
-    folder = folder.resolve()
-    cache = (folder.parent if folder.parent == ROOT.resolve() else folder) / CACHE
-    write_text(cache / ".gitignore", "*\n")
-    return cache
-
-
-@contextmanager
-def claimed(folder: Path, plan: Plan, overwrite: bool) -> Iterator[None]:
-    """Hold the folder. Sweeps that write to one folder take turns."""
-
-    def check() -> None:
-        if not overwrite and (objection := _objection(folder, plan)):
-            raise ValueError(f"{objection}: choose another output=DIR, or add overwrite=true")
-
+def check_folder(folder: Path, cells: Collection[str], overwrite: bool) -> None:
+    """A sweep may add rows to a folder, or compute its rows again, but not drop any unasked."""
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"output: {folder} is a file; name a folder")
-    if not (folder / CACHE).exists():
-        check()  # before leaving any trace
-    write_text(folder / CACHE / ".gitignore", "*\n")
-    lock = FileLock(folder / CACHE / "lock")
+    owned.check(folder, [TABLE, CONFIG, ARRAYS, INDEX])
+    if not overwrite and (old := earlier(folder)) and len(lost := old.ok[~old.ok.cell.isin(cells)]):
+        systems = ", ".join(lost.system.unique()) if "system" in lost else "other settings"
+        raise ValueError(
+            f"{folder} has {len(lost)} rows of {systems}, which this sweep would drop: list their"
+            " settings too, choose another output=DIR, or add overwrite=true"
+        )
+
+
+def check_replacement(new: Results, old: Results, overwrite: bool) -> None:
+    """A run that fails never leaves a folder with less than it had."""
+    lost = ~old.ok.cell.isin(new.ok.cell)
+    if lost.any() and (len(new.failed) or new.ok.empty or not overwrite):
+        reason = new.table.message.dropna().iloc[0]
+        raise ValueError(
+            f"{old.folder} is left as it was, since this run would lose {lost.sum()} of its good"
+            f" rows. The first cell that gave none says: {reason}"
+        )
+    if not overwrite and (columns := set(old.ok.dropna(axis=1, how="all")) - set(new.table)):
+        raise ValueError(
+            f"{old.folder / TABLE} has the column {min(columns)}, which this sweep would drop:"
+            " choose another output=DIR, or add overwrite=true"
+        )
+
+
+def lock(folder: Path) -> tuple[BaseFileLock, Path]:
+    """What makes sweeps on one folder take turns; and its cache, shared by those in results/."""
+    place = folder.resolve()
+    cache = (place.parent if place.parent == ROOT.resolve() else place) / CACHE
+    for each in cache, folder / CACHE:
+        write_bytes(each / ".gitignore", b"*\n")
+    turn = FileLock(folder / CACHE / "lock")
     try:
-        lock.acquire(blocking=False)
+        turn.acquire(blocking=False).lock.release()
     except Timeout:
         logging.getLogger("bss").warning("waiting for another sweep to finish with %s", folder)
-        lock.acquire()
-    try:
-        check()
-        for part in ("", "figures", "tables", "audio"):
-            for leftover in (folder / part).glob(".partial-*"):  # of a sweep that was killed
-                leftover.unlink()
-        yield
-    finally:
-        lock.release()
+    return turn, cache
 
 
 def earlier(folder: Path) -> Results | None:
-    """The results in a folder, if it has any."""
-    try:
+    with suppress(ValueError):
         return Results(folder)
-    except ValueError:
-        return None
-
-
-def _objection(folder: Path, plan: Plan) -> str | None:
-    """A sweep may add rows to a folder, or compute its rows again, but not drop any."""
-    results = earlier(folder)
-    if results is None:
-        unfinished = (folder / CACHE).exists() and not (folder / TABLE).exists()
-        foreign = [name for name in (TABLE, CONFIG) if (folder / name).exists()]
-        return f"{folder} holds another {foreign[0]}" if foreign and not unfinished else None
-    table = results.table
-    lost = table[(table.status == OK) & ~table.cell.isin({cell.identity for cell in plan.cells})]
-    if lost.empty:
-        return None
-    dropped = set(results.systems) - {cell.labels.get("system") for cell in plan.cells}
-    if dropped and set(lost.system) <= dropped:
-        names = ", ".join(lost.system.unique()[:4])
-        return f"{folder} has rows of {names}, which this sweep would drop unless you list them too"
-    return f"{folder} has {len(lost)} rows from other settings, which this sweep would drop"
+    return None

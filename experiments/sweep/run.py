@@ -1,101 +1,82 @@
-"""A sweep from start to finish."""
+"""A sweep from start to finish: values in, results out."""
 
-import sys
-from collections.abc import Sequence
+import logging
+import tempfile
+from collections.abc import Callable
 from contextlib import closing
-from functools import partial
 from pathlib import Path
+from typing import Any
 
-from tqdm import tqdm
-
-from ..cell import FAILED, NOT_APPLICABLE, Cell, Outcome
-from ..presentation.publish import prepare, publish, summary
+from ...compiled.threads import thread_count
+from ..cell import FAILED, Cell, Outcome
+from ..presentation.publish import exhibit_files
 from ..results import Results, agreement
-from ..support.memory import forget
-from ..support.settings import integer
-from . import cluster, configs, output
+from ..support import owned
+from ..support.settings import flag, integer
+from ..trials import plugins
+from . import cluster, configs, jobs, output
 from .grid import Grid
-from .job import Finished, Job
-from .overrides import parse
-from .plan import Plan, plan
+from .plan import plan
 from .record import record
-from .store import Store
-from .workers import run_locally
 
-MAX_REPORTS = 20  # failures after which only those with a new message are reported
-tqdm.monitor_interval = 0  # no thread may run when workers are forked
+log = logging.getLogger("bss")
 
 
-def sweep(arguments: Sequence[str] = (), config_dir: Path | None = None) -> Results:
-    """Run `bss sweep` with these overrides. Cells that fail are in the results, marked as such."""
-    forget()
-    overrides = parse(arguments)
-    with configs.searching(config_dir):
-        grid = Grid(overrides.values)
-        work = plan(grid)
-        _check_run(grid, work)
-        launcher = cluster.launcher_config(overrides.hydra) if overrides.hydra else None
-        if grid.run["output"] is None:
-            folder, usual = output.default_folder(grid, work), output.usual_folder(grid)
-        else:
-            folder = usual = Path(str(grid.run["output"])).expanduser()
-        with output.claimed(folder, work, grid.run["overwrite"]):
-            before = output.earlier(usual)
-            store = Store(output.cache_of(folder))
-            outcomes = {c.key: kept for c in work.everything if (kept := store.finished(c))}
-            jobs = _jobs([cell for cell in work.everything if cell.key not in outcomes])
-            old = sum(cell.key in outcomes for cell in work.cells)
-            print(f"{folder}: {len(work.cells) - old} cells to compute, {old} kept", flush=True)
-            if launcher and jobs:
-                finished = cluster.run_on_cluster(jobs, store, grid.run["workers"], launcher)
+def sweep(
+    overrides: dict[str, list[Any]],
+    config_dir: Path | str | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Results:
+    """Run every combination of these values. Cells that fail are in the results, marked as such."""
+    with plugins.isolated(), configs.searching(config_dir):
+        grid = Grid({key: values for key, values in overrides.items() if "hydra" not in key[:7]})
+        work, launcher = plan(grid), cluster.launcher_settings(overrides)
+        count = grid.run["workers"] and integer(grid.run, "workers", 1, 10_000)
+        overwrite, resume = (flag(grid.run, key) for key in ("overwrite", "resume"))
+        identities = {cell.identity for cell in work.cells}
+        folder, usual = output.choose_folder(grid, identities)
+        output.check_folder(folder, identities, overwrite)  # before leaving any trace
+        turn, cache = output.lock(folder)
+        with turn, tempfile.TemporaryDirectory(dir=folder / output.CACHE) as stage:
+            output.check_folder(folder, identities, overwrite)
+            before, rows = output.earlier(usual), {cell.key for cell in work.cells}
+            cells = {cell.key: cell for cell in work.cells + work.originals + work.examples}
+            outcomes, todo = _kept(list(cells.values()), cache, resume)
+            done = len(rows & outcomes.keys())
+            log.info("%s: %d cells to compute, %d kept", folder, len(rows) - done, done)
+            workers = 0 if count == 1 else count or thread_count()
+            if launcher and todo:
+                finished = cluster.run_on_cluster(todo, cache, count, launcher)
             else:
-                meanwhile = partial(prepare, grid.experiment["present"])
-                finished = run_locally(jobs, store, grid.run["workers"], meanwhile)
+                finished = jobs.run_jobs(todo, cache, workers)
             with closing(finished):
-                outcomes |= _follow(finished, work, old, grid.name)
-            record(folder, grid, work, outcomes)
-            results = Results(folder)
-            publish(results, store.cache, grid.run["workers"])
-    print(summary(results))
-    if before and (jobs or folder != usual):
-        print(agreement(results, before))
-    print(f"Results are in {folder}")
-    return results
+                reasons = {""}
+                for cell, outcome in finished:
+                    outcomes[cell.key] = outcome
+                    progress(done := done + (cell.key in rows), len(rows))
+                    if outcome.message not in reasons:
+                        reasons.add(outcome.message)
+                        log.warning("%s at %s: %s", outcome.status, cell, outcome.details)
+            owned.replace(Path(stage), files := record(grid, work, outcomes))
+            if old := output.earlier(folder):
+                output.check_replacement(Results(stage), old, overwrite)
+            drawn = exhibit_files(Results(stage), 0 if launcher else workers)
+            owned.replace(folder, drawn | files)
+    if before and (todo or folder != usual):
+        log.info("%s", agreement(Results(folder), before))
+    return Results(folder)
 
 
-def _check_run(grid: Grid, work: Plan) -> None:
-    if grid.run["workers"] is not None:
-        integer(grid.run, "workers", 1, 10_000)
-    if not isinstance(grid.run["overwrite"], bool):
-        raise ValueError(f"overwrite must be true or false, not {grid.run['overwrite']}")
-    systems = list(dict.fromkeys(str(cell.labels.get("system")) for cell in work.cells))
-    if grid.run["baseline"] not in (None, *systems):
-        raise ValueError(
-            f"baseline must be one of {', '.join(systems)}, not {grid.run['baseline']}"
-        )
-
-
-def _jobs(cells: list[Cell]) -> list[Job]:
-    """Rooms take turns, so that workers simulate different ones and early failures show early."""
-    jobs: dict[str, Job] = {}
-    for cell in {cell.key: cell for cell in cells}.values():
-        jobs.setdefault(cell.scene, []).append(cell)
-    return sorted(jobs.values(), key=lambda job: job[0].settings["combination"])
-
-
-def _follow(finished: Finished, work: Plan, kept: int, name: str) -> dict[str, Outcome]:
-    """Collect outcomes behind a progress bar, reporting failures as they happen."""
-    outcomes, failures, reasons = {}, 0, set()
-    rows = {cell.key for cell in work.cells}
-    with tqdm(desc=name, total=len(rows), initial=kept, unit="cell", mininterval=0.5) as bar:
-        for cell, outcome in finished:
+def _kept(cells: list[Cell], cache: Path, trusting: bool) -> tuple[dict[str, Outcome], list]:
+    """The outcomes that are sure to equal fresh ones, and jobs for the rest."""
+    outcomes = {}
+    scenes: dict[str, jobs.Job] = {}
+    for cell in cells:
+        outcome = jobs.load(cache, cell) if trusting or cell.is_ours else None
+        if outcome and outcome.status != FAILED:
             outcomes[cell.key] = outcome
-            bar.update(cell.key in rows)
-            failures += outcome.status == FAILED
-            new = outcome.message not in reasons
-            reasons.add(outcome.message)
-            if outcome.status == FAILED and (new or failures <= MAX_REPORTS):
-                bar.write(f"bss: failed at {cell}: {outcome.message}", sys.stderr)
-            elif outcome.status == NOT_APPLICABLE and new:
-                bar.write(f"bss: not applicable: {outcome.message}", sys.stderr)
-    return outcomes
+        else:
+            jobs.cell_path(cache, cell).unlink(missing_ok=True)
+            scenes.setdefault(cell.scene, []).append(cell)
+    # Rooms take turns, so that workers simulate different ones and early failures show early.
+    return outcomes, sorted(scenes.values(), key=lambda job: job[0].settings["combination"])

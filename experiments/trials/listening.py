@@ -19,8 +19,8 @@ def originals(cell: Cell, scene: Scene) -> Row:
 
 def encode(signal: np.ndarray, sample_rate: int) -> np.ndarray:
     """The bytes of an Ogg Vorbis file. All signals get the same gain, so levels can be compared."""
-    buffer = io.BytesIO()
+    buffer, signal = io.BytesIO(), np.clip(HEADROOM * signal, -1, 1)
     with soundfile.SoundFile(buffer, "w", sample_rate, 1, format="OGG") as file:
         for start in range(0, len(signal), BLOCK):
-            file.write(np.clip(HEADROOM * signal[start : start + BLOCK], -1, 1))
+            file.write(signal[start : start + BLOCK])
     return np.frombuffer(buffer.getvalue(), np.uint8)

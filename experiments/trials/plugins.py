@@ -1,164 +1,137 @@
-"""Find aligners and methods: ours by name, and a user's by file, module or entry point."""
+"""One loader for every role. Code is named, or given from Python as the function itself."""
 
-import ast
-import hashlib
 import inspect
+import random
 import sys
 import sysconfig
-import traceback
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
-from importlib import import_module, metadata, util
+from importlib import import_module, invalidate_caches, metadata, util
 from pathlib import Path
 from typing import Any
 
-from ...align import ALIGNERS, find_aligner
-from ...separation import METHODS, find_method
-from ..support.memory import remembered
-from ..support.settings import digest
+import numpy as np
 
-BUILT_IN: dict[str, tuple[Collection[str], Callable[[str], Any]]] = {
-    "aligner": (ALIGNERS, find_aligner),
-    "method": (METHODS, find_method),
+from ...align import ALIGNERS
+from ...separation import METHODS
+from ..support.memory import forget, remembered
+from ..support.settings import Settings, digest
+
+BUILT_IN = {
+    "aligner": {name: f"bss.align:{name}" for name in ALIGNERS},
+    "method": {name: f"bss.methods.{target}" for name, target in METHODS.items()},
 }
-STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
-PACKAGE = __name__.partition(".")[0]
+ARGUMENTS = {"compute": 2}  # that come before a function's parameters; by default 1
+LIBRARIES = {sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib")}
 
 
 @dataclass(frozen=True)
 class Plugin:
     """A function, called with its parameters, or a class, made with them and then called."""
 
-    code: Callable[..., Any]
-    fingerprint: str = ""
-    """Changes with a user's source files. Empty for ours."""
+    role: str
+    name: str
+    target: str | Callable[..., Any]
+    parameters: Settings = field(default_factory=dict)
+    changed: Settings = field(default_factory=dict)
+    """The parameters that are not at their defaults."""
 
     @property
-    def oracle(self) -> bool:
-        """Whether it asks for the true sources."""
-        return getattr(self.code, "oracle", False)
+    def code(self) -> Any:
+        return self.target if callable(self.target) else load(self.role, self.target)
 
     @property
-    def parameters(self) -> dict[str, inspect.Parameter]:
-        """Those that can be set."""
-        parameters = list(inspect.signature(self.code).parameters.values())
-        parameters = parameters if inspect.isclass(self.code) else parameters[1:]
+    def accepted(self) -> dict[str, inspect.Parameter]:
+        """The parameters that can be set."""
+        given = 0 if inspect.isclass(self.code) else ARGUMENTS.get(self.role, 1)
+        parameters = list(inspect.signature(self.code).parameters.values())[given:]
         return {p.name: p for p in parameters if p.kind is not p.VAR_POSITIONAL}
 
-    def takes(self, name: str) -> bool:
-        """Whether it has this parameter, or takes any."""
-        parameters = self.parameters
-        return name in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    @property
+    def settings(self) -> Settings:
+        target = self.name if callable(self.target) else self.target
+        return {"name": self.name, "target": target, "parameters": self.parameters}
 
-    def bind(self, name: str, parameters: dict[str, Any]) -> Callable[..., Any]:
-        """A function of the bins or the task alone."""
-        bound = partial(self.code, **parameters)
-        if inspect.isclass(self.code):
-            bound = partial(bound())
-        vars(bound).update(__name__=name, oracle=self.oracle)
+    def takes(self, name: str) -> bool:
+        return any(p.name == name or p.kind is p.VAR_KEYWORD for p in self.accepted.values())
+
+    def bind(self, **supplied: Any) -> Any:
+        """A function of its role's arguments alone."""
+        bound = partial(self.code, **self.parameters | supplied)
+        bound = partial(bound()) if inspect.isclass(self.code) else bound
+        vars(bound).update(__name__=self.name, oracle=getattr(self.code, "oracle", False))
         return bound
 
 
 @remembered
-def entry_points(kind: str) -> dict[str, str]:
-    """Name -> target, for what installed packages declare in `bss.aligners` or `bss.methods`."""
-    points = metadata.entry_points(group=f"bss.{kind}s")
-    return {point.name: f"{point.module}:{point.attr}" for point in points}
+def names(role: str) -> dict[str, str]:
+    """Name -> target: ours, and the entry points that packages declare in `bss.<role>s`."""
+    points = {point.name: point.value for point in metadata.entry_points(group=f"bss.{role}s")}
+    return points | BUILT_IN.get(role, {})
 
 
 @remembered
-def load(kind: str, target: str) -> Plugin:
-    """`kind` is aligner or method; `target` is a name, `file.py:name` or `package.module:name`."""
-    names, find = BUILT_IN[kind]
-    if target in names:
-        return Plugin(find(target))
-    target = entry_points(kind).get(target, target)
+def load(role: str, target: str) -> Any:
+    """`target` is a name, `file.py:name` or `package.module:name`."""
+    target = BUILT_IN.get(role, {}).get(target) or names(role).get(target, target)
     place, _, name = target.rpartition(":" if ":" in target else ".")
     if not place or target.endswith(".py"):
-        raise ValueError(
-            f"unknown {kind} {target!r}: use one of {', '.join([*names, *entry_points(kind)])},"
-            " or name your own as file.py:function (`bss list` shows all)"
-        )
-    if place.endswith(".py") and not Path(place).is_file():
-        raise ValueError(f"{kind} {target}: there is no file {Path(place).resolve()}")
-    try:
-        module, fingerprint = _import(place)
-    except (Exception, SystemExit) as error:
-        raise ValueError(f"{kind} {target} cannot be imported: {describe(error)}") from None
-    code = getattr(module, name, None)
+        raise ValueError(f"unknown {role} {target!r}: see `bss list`, or give file.py:function")
+    code = getattr(import_place(place), name, None)
     if not callable(code):
-        raise ValueError(f"{kind} {target}: {place} has no function or class called {name!r}")
+        raise ValueError(f"{role} {target}: {place} has no function or class called {name!r}")
     if inspect.isclass(code) and "__call__" not in dir(code):
-        raise ValueError(f"{kind} {target}: give the class a method `__call__`, to do the work")
-    return Plugin(code, fingerprint)
-
-
-def describe(error: BaseException) -> str:
-    """An error in one line, with the last place in a user's code that it passed."""
-    ours = Path(inspect.getfile(find_method)).parent, Path(__file__).parents[1]
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        path = Path(frame.filename)
-        if path.is_file() and not _is_installed(path) and not any(map(path.is_relative_to, ours)):
-            return f"{type(error).__name__}: {error} ({path.name}, line {frame.lineno})"
-    return str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
+        raise ValueError(f"{role} {target}: give the class a method `__call__`, to do the work")
+    return code
 
 
 @remembered
-def _import(place: str) -> tuple[Any, str]:
-    """A module by file or by name, and the fingerprint of its sources."""
-    if place.partition(".")[0] == PACKAGE and not place.endswith(".py"):
-        return import_module(place), ""
-    sys.dont_write_bytecode = True  # a .pyc hides an edit made in the same second
+def import_place(place: str) -> Any:
+    """A module by file or by name. Our experiments name theirs from `bss.experiments` on."""
+    if place.partition(".")[0] in ("trials", "studies", "presentation") and place[-3:] != ".py":
+        place = f"bss.experiments.{place}"
     file = Path(place).resolve() if place.endswith(".py") else None
-    folder = str(file.parent if file else Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    if file is None:
-        return import_module(place), _fingerprint(_sources(place.partition(".")[0]))
-    spec: Any = util.spec_from_file_location(f"{file.stem}_{digest(str(file))}", file)
-    module = sys.modules[spec.name] = util.module_from_spec(spec)
-    fingerprint = _fingerprint([file])
-    spec.loader.exec_module(module)
-    return module, fingerprint
-
-
-def _fingerprint(files: list[Path]) -> str:
-    """Of these files and of all they import. An installed library counts by its date."""
-    marks, seen, queue = [], set(), list(files)
-    while queue:
-        if (path := queue.pop()) in seen:
-            continue
-        seen.add(path)
-        source = path.read_bytes()
-        marks.append(hashlib.sha256(source).hexdigest())
-        for name in _imports(source) - {PACKAGE, "__main__", *sys.stdlib_module_names}:
-            origin = Path(getattr(util.find_spec(name), "origin", None) or "")
-            if _is_installed(origin):
-                marks.append(f"{name} {origin.stat().st_mtime_ns}")
-            else:
-                queue += _sources(name)
-    return digest(sorted(marks))
-
-
-def _is_installed(path: Path) -> bool:
-    libraries = {"site-packages", "dist-packages"}
-    return path.is_relative_to(STANDARD_LIBRARY) or not libraries.isdisjoint(path.parts)
-
-
-def _sources(name: str) -> list[Path]:
-    """The file of a top-level module, or all files of a package."""
-    spec = util.find_spec(name)
-    if spec and spec.submodule_search_locations:
-        return [path for top in spec.submodule_search_locations for path in Path(top).rglob("*.py")]
-    return [Path(spec.origin)] if spec and spec.has_location and spec.origin else []
-
-
-def _imports(source: bytes) -> set[str]:
+    if file and not file.is_file():
+        raise ValueError(f"there is no file {file}")
+    sys.path.append(str(file.parent if file else Path.cwd()))
     try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError):  # a compiled extension, or a file that nothing can import
-        return set()
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.module and not n.level]
-    return {name.partition(".")[0] for name in names}
+        if file is None:
+            return import_module(place)
+        spec: Any = util.spec_from_file_location(f"{file.stem}_{digest(str(file))}", file)
+        module = sys.modules[spec.name] = util.module_from_spec(spec)
+        exec(compile(file.read_bytes(), file, "exec"), vars(module))
+        return module
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"{place} cannot be imported: {type(error).__name__}: {error}") from error
+
+
+@contextmanager
+def isolated() -> Iterator[None]:
+    """Read users' modules afresh, and afterwards put back what plug-ins and we have changed."""
+    theirs = _take_users_modules()
+    path, bytecode = list(sys.path), sys.dont_write_bytecode
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    sys.dont_write_bytecode = True  # a .pyc hides an edit made in the same second
+    invalidate_caches()
+    forget()
+    try:
+        yield
+    finally:
+        _take_users_modules()
+        sys.modules.update(theirs)
+        sys.path[:], sys.dont_write_bytecode = path, bytecode
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
+        forget()
+
+
+def _take_users_modules() -> dict[str, Any]:
+    taken = {}
+    for name, module in list(sys.modules.items()):
+        file = str(getattr(module, "__dict__", {}).get("__file__"))
+        installed = file.startswith(tuple(LIBRARIES)) or "-packages" in file
+        if file.endswith(".py") and not installed and name.split(".")[0] not in ("bss", "__main__"):
+            taken[name] = sys.modules.pop(name)
+    return taken

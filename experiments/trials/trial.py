@@ -1,25 +1,17 @@
 """The usual cell: separate a scene with one method and aligner, and score the result."""
 
-import json
 import time
-from collections.abc import Callable
-from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from ... import metrics
-from ...metrics.projection import Span
-from ...separation import separate
-from ...task import Separation
-from ..cell import Cell, NotApplicable, Row
+from ...separation import make_task, separate
+from ...task import NotApplicable, Separation
+from ..cell import Cell, Row
 from ..scenes import Scene
-from ..support.files import keep_arrays, load_arrays
-from ..support.settings import Settings, digest
-from . import plugins
-from .first_stage import TWO_STAGE, FirstStage, Masked
-
-DETERMINED = ("ica", "fdica", "auxiva", "ilrma")
+from ..support.settings import digest
+from .first_stage import FirstStage
 
 
 def compute(cell: Cell, scene: Scene) -> Row:
@@ -30,35 +22,32 @@ def compute(cell: Cell, scene: Scene) -> Row:
 
 def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
     """The cell's separation, with its timing, its audio and any diagnostics of its aligner."""
-    settings, start = cell.settings, time.perf_counter()
-    aligner = settings["aligner"] and _bind("aligner", settings["aligner"])
-    if aligner and settings["method"]["target"] in TWO_STAGE:
-        separation, details = first_stage(cell, scene).continue_with(aligner)
-    elif getattr(aligner, "oracle", False):
-        raise NotApplicable(f"an oracle aligner works only in {' and '.join(TWO_STAGE)}")
-    else:
-        options = {"aligner": aligner} if aligner else {}
-        separation = _separate(settings["method"], settings["seed"], scene, **options)
-        details = {"seconds": time.perf_counter() - start}
-    return separation, details | {"audio": separation.sources}
+    method, start = cell.plugins["method"], time.perf_counter()
+    supplied = {"aligner": cell.plugins["aligner"].bind()} if "aligner" in cell.plugins else {}
+    if supplied and hasattr(method.code, "analyse"):
+        separation, details = first_stage(cell, scene).continue_with(supplied["aligner"])
+        return separation, details | {"audio": separation.sources}
+    if supplied and supplied["aligner"].oracle:
+        raise NotApplicable("an oracle aligner works only in a two-stage method: sawada2007, fdica")
+    if getattr(method.code, "oracle", False):
+        supplied["truth"] = scene.references
+    unsteered = "directions" in method.accepted and method.parameters.get("directions") is None
+    if unsteered and scene.directions is not None:
+        supplied["directions"] = scene.directions.tolist()
+    separation = separate(**_inputs(cell, scene), method=method.bind(**supplied))
+    return separation, {"seconds": time.perf_counter() - start, "audio": separation.sources}
 
 
 def score(cell: Cell, scene: Scene, separation: Separation) -> Row:
     """At the reference microphone. The paper's SIR needs the separation's masks or filters."""
-    names = cell.settings["metrics"]
-    scores: dict[str, np.ndarray] = {}
+    names, scores = cell.settings["metrics"], {}
     if "sir_improvement" in names and separation.apply:
-        if isinstance(separation, Masked):
-            sir = metrics.sir_from_components(scene.references, separation.components())
-        else:
-            sir = metrics.sir_improvement(scene.images, separation.apply, scene.reference)
-        scores |= {
-            "sir_improvement": sir.improvement,
-            "input_sir": sir.input_sir,
-            "output_sir": sir.output_sir,
-        }
+        sir = metrics.sir_improvement(scene.images, separation.apply, scene.reference)
+        scores["sir_improvement"] = sir.improvement
+        scores |= {"input_sir": sir.input_sir, "output_sir": sir.output_sir}
     if "bss_eval" in names:
-        images = _image_scorer(scene, cell.scene)(separation.sources)
+        scorer = scene.shared("scorer", "", lambda: metrics.ImageScorer(scene.references))
+        images = scorer(separation.sources)
         scores |= {f"image_{name}": getattr(images, name) for name in ("sdr", "isr", "sir", "sar")}
     if "si_sdr" in names:
         scores["si_sdr"] = metrics.si_sdr(scene.references, separation.sources).si_sdr
@@ -67,58 +56,17 @@ def score(cell: Cell, scene: Scene, separation: Separation) -> Row:
 
 def first_stage(cell: Cell, scene: Scene) -> FirstStage:
     """Computed once for cells that differ in their aligner alone."""
-    method = json.dumps(cell.settings["method"])
-    return _first_stage(scene, cell.scene, method, cell.settings["seed"])
+    method = cell.plugins["method"]
+
+    def analyse() -> FirstStage:
+        start = time.perf_counter()
+        options = {key: value for key, value in method.parameters.items() if key != "aligner"}
+        analysis = method.code.analyse(make_task(**_inputs(cell, scene))[0], **options)
+        return FirstStage(analysis, time.perf_counter() - start, scene.references)
+
+    return scene.shared("first stage", digest(method.settings), analyse)
 
 
-def _separate(method: Settings, seed: int, scene: Scene, **options: Any) -> Separation:
-    plugin = plugins.load("method", method["target"])
-    parameters = method["parameters"] | options
-    if plugin.oracle:
-        parameters["truth"] = scene.references
-    steered = "directions" in plugin.parameters and parameters.get("directions") is None
-    if steered and scene.directions is not None:
-        parameters["directions"] = scene.directions.tolist()
-    try:
-        return separate(
-            scene.mixture,
-            scene.sample_rate,
-            scene.n_sources,
-            method=plugin.bind(method["name"], parameters),
-            reference=scene.reference,
-            seed=seed,
-            microphones=scene.microphones,
-        )
-    except ValueError as error:
-        too_few_channels = method["target"] in DETERMINED and len(scene.mixture) < scene.n_sources
-        if too_few_channels or (steered and scene.directions is None):
-            raise NotApplicable(str(error)) from None
-        raise
-
-
-def _bind(kind: str, choice: Settings) -> Callable[..., Any]:
-    return plugins.load(kind, choice["target"]).bind(choice["name"], choice["parameters"])
-
-
-@lru_cache(maxsize=1)
-def _first_stage(scene: Scene, scene_key: str, method_json: str, seed: int) -> FirstStage:
-    method = json.loads(method_json)
-    cache = scene.cache and scene.cache / "stages" / f"{digest([scene_key, method])}.npz"
-    masking = method["target"] == "sawada2007"
-    return FirstStage(scene, partial(_separate, method, seed, scene), masking, cache)
-
-
-@lru_cache(maxsize=1)
-def _image_scorer(scene: Scene, scene_key: str) -> metrics.ImageScorer:
-    """Its factorisation is kept, for systems that later sweeps add."""
-    path = scene.cache and scene.cache / "scorers" / f"{scene_key}.npz"
-    if path and (kept := load_arrays(path)):
-        each = map(Span, kept["whiteners"], kept["rotations"])
-        whole = Span(kept["joint_whitener"], kept["joint_rotations"])
-        return metrics.ImageScorer(scene.references, spans=[*each, whole])
-    scorer = metrics.ImageScorer(scene.references)
-    if path:
-        whiteners, rotations = zip(*scorer.spans, strict=True)
-        own = {"whiteners": np.array(whiteners[:-1]), "rotations": np.array(rotations[:-1])}
-        keep_arrays(path, own | {"joint_whitener": whiteners[-1], "joint_rotations": rotations[-1]})
-    return scorer
+def _inputs(cell: Cell, scene: Scene) -> dict[str, Any]:
+    known = ("mixture", "sample_rate", "n_sources", "reference", "microphones")
+    return {name: getattr(scene, name) for name in known} | {"seed": cell.settings["seed"]}

@@ -1,0 +1,65 @@
+"""Read the command line's `key=value,value` overrides, in Hydra's syntax."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override, Transformer
+from hydra.errors import HydraException
+
+MAX_VALUES = 10_000
+PATHS = re.compile(
+    r"aligner|method|case|variant|.*\.path"
+)  # keys whose values need no inner quotes
+
+
+def parse(arguments: Sequence[str]) -> dict[str, list[Any]]:
+    """The values of each key, as `run_sweep` takes them. More than one is a sweep."""
+    overrides = {}
+    for argument in arguments:
+        key, _, text = argument.lstrip("+").partition("=")
+        if not text or key.startswith("~"):
+            raise ValueError(
+                f"{argument!r} is not of the form key=value, as room.rt60=0.13,0.45 is. Put no"
+                ' space after a comma, and quote a path with spaces: "corpus.path=my speech"'
+            )
+        is_plain = text[0] not in "'\"" and text != "null"
+        if key.startswith("hydra"):
+            overrides[argument.partition("=")[0]] = [text]
+        elif is_plain and (key in ("output", "baseline") or PATHS.fullmatch(key)):
+            overrides[key] = _split(text) if PATHS.fullmatch(key) else [text]
+        else:
+            overrides[key] = _values(key, text)
+    return overrides
+
+
+def _split(text: str) -> list[str]:
+    """At each comma, unless it is part of the name of something that exists."""
+    parts, values = text.split(","), []
+    while parts:
+        runs = (re.sub(r"(?<=\.py):\w+$", "", ",".join(parts[:n])) for n in range(1, 10))
+        found = [n for n, run in enumerate(runs, 1) if os.path.exists(os.path.expanduser(run))]  # noqa: PTH110, PTH111 (Path raises on a long name)
+        values.append(",".join(parts[: max(found, default=1)]).strip())
+        del parts[: max(found, default=1)]
+    return [value for value in values if value] or [text]
+
+
+def _values(key: str, text: str) -> list[Any]:
+    try:
+        override = OverridesParser.create().parse_override(f"key={text}")
+        if not override.is_sweep_override():
+            return [override.value()]
+        elements = list(islice(override.sweep_iterator(Transformer.identity), MAX_VALUES + 1))
+    except HydraException:
+        quoted = shlex.quote(f'{key}="{text}"')
+        raise ValueError(
+            f"cannot read {key}={text}: write a sweep as a,b,c and a list as [a,b,c], or if it is"
+            f" one text, quote it twice: {quoted}"
+        ) from None
+    if not 0 < len(elements) <= MAX_VALUES:
+        raise ValueError(f"{key}={text} must give from 1 to {MAX_VALUES} values")
+    return [Override._convert_value(element) for element in elements]

@@ -1,1 +1,0 @@
-_target_: sawada2007
