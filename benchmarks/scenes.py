@@ -19,7 +19,7 @@ def write(size: Size, folder: Path) -> None:
     """mix.wav, image_1.wav, ... and geometry.npz."""
     with configs.searching(None):
         settings = configs.resolved(configs.composed())
-    settings["sample_rate"] = size.sample_rate
+    settings |= {"sample_rate": size.sample_rate, "combination": 0}
     settings["room"] |= {"rt60": 0.3, "distance": 1.0}
     settings["talkers"]["count"], settings["array"]["microphones"] = size.sources, size.microphones
     room = Shoebox(settings)

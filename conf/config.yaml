@@ -13,21 +13,28 @@ seed: 0
 reference: 0 # the microphone at which sources are separated and scored
 talkers:
   count: 4
-  angles: null # one azimuth each; by default 70, 150, 245 and 315, or spread evenly
+  angles: null # one azimuth each; by default 70, 150, 245 and 315, or spread evenly; or random
+  levels: 0 # one each, or random
+  overlap: null # take turns, with two at once for this share of the time; null for all at once
+  sway: 0 # the length of the line along which they sway
+  walk: 0 # the distance that they walk round the array, such as [1.2, 0, 0, 0]
 array:
   shape: circle # or line
   microphones: 3
   spacing: 0.04 # between neighbours
+  positions: null # or any array, as [[x, y, z], ...] about its centre
 noise:
-  snr: null # of white noise at each microphone; null for none
+  snr: null # null for no noise
+  kind: white # or diffuse, babble or point
+scene: null # your own source of scenes, in place of the room
 
 # What separates it: a name from `bss list`, file.py:function or package.module:function.
 # Set their parameters as method.NAME=VALUE and aligner.NAME=VALUE.
 method: sawada2007
 aligner: null # for methods that take one; null leaves them their own
-classifier: null # likewise: paper or whitened
+classifier: null # likewise: paper, whitened or your own
 
-# The scores: any of sir_improvement, bss_eval and si_sdr
+# The scores: sir_improvement, bss_eval, si_sdr, stoi, estoi, pesq, or your own
 metrics: [sir_improvement, bss_eval, si_sdr]
 
 # The run. None of these changes a score.
@@ -38,10 +45,10 @@ workers: null # processes; by default, one per core
 listen: 2 # how many scenes keep their audio, for `bss report`
 baseline: null # of the paired differences; by default Posterior, or else the first system
 
-# What an experiment declares: see bss.experiments
+# What an experiment declares: see docs/study.md
 experiment:
-  name: ???
-  title: ???
+  name: null
+  title: null
   compute: trials.trial:compute
   example: null
   present: presentation.comparison

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..task import NotApplicable
-from .support.settings import Settings
+from .support.settings import Settings, digest
 from .trials.plugins import Plugin
 
 __all__ = ["Cell", "NotApplicable", "Outcome", "Row"]
@@ -27,11 +27,11 @@ class Cell:
     """conf/config.yaml for this cell, with its `combination`. `method` and `aligner` are None, or
     have a `name`, a `target` and `parameters`."""
     plugins: dict[str, Plugin]
-    """The code that it runs, by role: `compute`, and any `method` and `aligner`."""
+    """The code that it runs, by role: `compute`, and any `method`, `aligner` and so on."""
     scene: str
     """Equal for cells of one scene. It changes with the input files and the code."""
     identity: str
-    """Equal for cells with equal settings."""
+    """Equal for cells with equal settings, whatever their metrics."""
     labels: Row
     """The columns that tell it from other cells."""
     listen: bool = False
@@ -40,7 +40,7 @@ class Cell:
     @property
     def key(self) -> str:
         """Its name in the cache."""
-        return f"{self.identity}-{self.scene}" + "-audio" * self.listen
+        return digest([self.settings, self.identity, self.scene, self.listen])
 
     @property
     def is_ours(self) -> bool:

@@ -1,5 +1,8 @@
 """A sweep's folder, read back. Figures, tables and the report need nothing else."""
 
+import copy
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +12,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from ..align import ALIGNERS
 from .cell import FAILED, FORMAT_VERSION, OK
 from .support.files import load_arrays
 from .support.settings import Settings
@@ -22,7 +26,11 @@ SCORES = {
     "image_sir": "Image SIR (dB)",
     "image_sar": "Image SAR (dB)",
     "si_sdr": "SI-SDR (dB)",
+    "stoi": "STOI",
+    "estoi": "eSTOI",
+    "pesq": "PESQ",
 }
+TITLES = {name: name.capitalize() for name in ALIGNERS} | {"tdoa": "TDOA"}
 MEASURES = (*SCORES, "rt60_measured", "weighted_error_rate", "aligner_seconds", "seconds", "wdo")
 
 
@@ -41,7 +49,13 @@ class Audio:
 class Results:
     """What `bss sweep` saved in a folder."""
 
-    def __init__(self, folder: Path | str) -> None:
+    width: str | None = None
+    """Of figures: `column`, `full`, or None to let each choose."""
+
+    def __init__(self, folder: Path | str, functions: dict[str, Callable] | None = None) -> None:
+        """`functions` are those that `run_sweep` was given, by name, for `rebuild`."""
+        self.functions = functions or {}
+        self._titles: dict[str, str] = {}
         self.folder = Path(folder)
         if not all((self.folder / name).is_file() for name in (TABLE, CONFIG)):
             raise ValueError(
@@ -64,7 +78,9 @@ class Results:
                 f"{self.folder / TABLE} lacks the column {min(missing)}: it must stay"
                 " comma-separated, under the header that `bss sweep` wrote"
             )
-        for column in self.table.columns.intersection([*MEASURES, "combination"]):
+        for column in self.table.columns.intersection(
+            [*MEASURES, *self.config.get("metrics", {}), "combination"]
+        ):
             values = self.table[column]
             if len(wrong := values[pd.to_numeric(values, errors="coerce").isna()].dropna()):
                 raise ValueError(
@@ -73,6 +89,51 @@ class Results:
                 )
         if self.table.combination.notna().all():  # blank rows make it fractional
             self.table["combination"] = self.table.combination.astype(int)
+
+    def showing(
+        self,
+        systems: Iterable[str] | None = None,
+        score: str | None = None,
+        baseline: str | None = None,
+        width: str | None = None,
+    ) -> "Results":
+        """These results as a paper is to show them. `systems` may map names to titles."""
+        chosen = list(systems or self.systems)
+        asked: list = [("system", name, self.systems) for name in chosen]
+        asked += [("baseline", baseline, chosen), ("width", width, ["column", "full"])]
+        for what, name, known in [*asked, ("score", score, list(self.ok.select_dtypes("number")))]:
+            if name is not None and name not in known:
+                raise ValueError(f"the {what} must be one of {', '.join(known)}; not {name}")
+        view = copy.copy(self)
+        for cached in "ok", "systems", "score":
+            vars(view).pop(cached, None)
+        view._row_numbers, view.width = self._row_numbers, width or self.width
+        view._titles = self._titles | (systems if isinstance(systems, dict) else {})
+        view.table = self.table[self.table.system.isin(chosen)] if systems else self.table
+        kept = self.baseline if self.baseline in chosen or not self.baseline else chosen[0]
+        view.config = self.config | {
+            "systems": {name: self.config["systems"].get(name) for name in chosen},
+            "baseline": baseline or kept or "",
+            "experiment": self.config["experiment"] | ({"score": score} if score else {}),
+        }
+        return view
+
+    def title_of(self, system: str) -> str:
+        """A system's name in figures and tables."""
+        parts = re.split(r"( \+ | \()", system)  # method + aligner (parameters)
+        return self._titles.get(system) or "".join(TITLES.get(part, part) for part in parts)
+
+    def sign(self, score: str) -> int:
+        """1 if a higher score is better, and -1 if a lower one is."""
+        declared = self.config.get("metrics", {}).get(score, {}).get("lower_is_better")
+        return -1 if declared or score.endswith(("error_rate", "seconds")) else 1
+
+    def worst(self, system: str | None = None) -> int:
+        """The label of the row with the worst score: of one system, or of all."""
+        rows = self.showing([system]).ok if system else self.ok
+        if not self.score or rows[self.score].isna().all():
+            raise ValueError(f"{self.folder} has no scores to compare: choose a row by its number")
+        return int((self.sign(self.score) * rows[self.score]).idxmin())
 
     @property
     def title(self) -> str:
@@ -114,8 +175,9 @@ class Results:
 
     @property
     def scores(self) -> list[str]:
-        """Those of SCORES that the table has."""
-        return [score for score in SCORES if score in self.ok and self.ok[score].notna().any()]
+        """The columns that hold scores, built in or a user's own."""
+        known = dict.fromkeys([*SCORES, *self.config.get("metrics", {})])
+        return [score for score in known if score in self.ok and self.ok[score].notna().any()]
 
     @cached_property
     def score(self) -> str | None:

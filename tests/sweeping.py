@@ -55,8 +55,8 @@ def method(task, gain=0.25):
 '''
 
 
-def sweep(arguments, **options):
-    return sweep_values(parse(arguments), **options)
+def sweep(arguments, config_dir=None):
+    return sweep_values(parse(arguments), {}, config_dir, True, lambda done, total: None)
 
 
 def run(*overrides, **options):

@@ -10,6 +10,7 @@ from bss.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
+WALKS = ("adding-an-aligner", "study")
 
 
 def blocks(page, language):
@@ -18,8 +19,8 @@ def blocks(page, language):
 
 @pytest.mark.parametrize(
     "page",
-    # test_walkthrough.py runs the page left out here, against a wheel.
-    [page for page in PAGES if blocks(page, "python") and page.stem != "adding-an-aligner"],
+    # test_walkthrough.py runs the pages left out here, against a wheel.
+    [page for page in PAGES if blocks(page, "python") and page.stem not in WALKS],
     ids=lambda page: page.name,
 )
 def test_examples_run(page, tmp_path, monkeypatch):

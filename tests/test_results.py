@@ -13,12 +13,12 @@ import pandas as pd
 import pytest
 import scipy.stats
 import soundfile
-from bss.experiments.presentation import comparison
+from bss.experiments.presentation import comparison, plotting, statistics
 from bss.experiments.presentation.statistics import differences, intervals
 from bss.experiments.results import Results
 from bss.experiments.studies import paper_claims as claims
 from bss.experiments.support import tables
-from bss.experiments.trials.first_stage import mean_correlations
+from bss.experiments.trials.first_stage import mean_correlations, pick_rate
 from sweeping import sweep
 
 from bss.cli import main
@@ -74,27 +74,48 @@ def test_text_stays_text_in_every_table(tmp_path):
     assert latex in tables.as_latex(table, "caption")
 
 
-def judged(near, far, correlation=0.5):
+def judged(near, far, lead=0.02, spread=0.1):
+    """Scores are those of TDOA, Envelope, Posterior and Optimal, with noise over combinations."""
+    random = np.random.default_rng(0)
     rows = [
-        {"method": "sawada2007", "rt60": 0.3, "distance": distance, "combination": 0}
-        | {"aligner": aligner, "sir_improvement": score, "posterior_correlation": correlation}
-        | {"envelope_correlation": 0.2, "posterior_cross_correlation": 0}
-        | {"envelope_cross_correlation": 0}
+        {"method": "sawada2007", "rt60": 0.3, "distance": distance, "combination": combination}
+        | {"system": name, "aligner": name, "sir_improvement": random.normal(score, spread)}
         for distance, scores in ((0.6, near), (1.2, far))
-        for aligner, score in zip(
-            ["tdoa", "envelope", "posterior", "optimal"], scores, strict=False
-        )
+        for name, score in zip(["tdoa", "envelope", "posterior", "optimal"], scores, strict=False)
+        for combination in range(8)
     ]
-    results = SimpleNamespace(ok=pd.DataFrame(rows), conditions=["distance"])
-    return [verdict.holds for verdict in claims.verdicts(results)]
+    example = {"combination": np.arange(8), "envelope_correlation": np.full(8, 0.15)}
+    example["posterior_correlation"] = 0.15 + lead + spread * np.tile([-0.1, 0.1], 4)
+    results = SimpleNamespace(ok=pd.DataFrame(rows), conditions=["distance"], example=example)
+    return "".join(verdict.word[0] for verdict in claims.verdicts(results))
 
 
-def test_each_claim_can_hold_fail_or_be_untested():
-    assert judged([8, 6, 10, 12], [3, 6, 9, 11]) == [True, True, True, True]
-    assert judged([11, 6, 10, 12], [3, 6, 9, 11]) == [False, True, True, True]
-    assert judged([8, 6, 10, 12], [7, 6, 9, 11]) == [True, False, True, True]
-    assert judged([8, 9.5, 10, 12], [3, 8.5, 9, 11], 0.25) == [True, True, False, False]
-    assert judged([8], [3]) == [None, None, None, True]
+def test_each_claim_is_supported_contradicted_inconclusive_or_not_tested():
+    assert judged([8, 6, 10, 12], [3, 6, 9, 11]) == "ssss"
+    assert judged([11, 6, 10, 12], [3, 6, 9, 11], lead=-0.02) == "cssc"
+    assert judged([8, 11, 10, 12], [9, 10, 9.5, 11]) == "cccs"
+    assert judged([10.3, 10, 10, 12], [9.3, 9, 9, 11], spread=3) == "iiii"
+    assert judged([8], [3]) == "nnns"
+
+
+def test_p_values_are_scipys_with_holms_correction():
+    scores = np.random.default_rng(0).normal([[0], [0.6], [2]], 1, (3, 9))
+    rows = pd.DataFrame(scores).stack().rename("lead").rename_axis(["system", "combination"])
+    found = statistics.tested(rows.reset_index(), "lead", ["system"])
+    p = scipy.stats.ttest_1samp(scores, 0, axis=1).pvalue
+    assert np.allclose(found.p, p)
+    assert np.allclose(np.sort(found.p_holm), np.maximum.accumulate(np.sort(p) * [3, 2, 1]))
+
+
+def test_the_pick_rate_counts_pairs_of_bins_in_the_same_order():
+    sequences = np.tile(np.random.default_rng(0).random((3, 1, 40)), (1, 5, 1))
+    sequences[:2, 3:] = sequences[1::-1, 3:].copy()
+    assert pick_rate(sequences) == pytest.approx((3 + 1) / 10)
+
+
+def test_no_two_systems_look_alike_in_grey():
+    looks = plotting.styles(["optimal", "ideal", "tdoa", *map(str, range(40))]).values()
+    assert len({(look["marker"], look["linestyle"]) for look in looks}) == 43
 
 
 def test_the_papers_order_and_rooms(saved):

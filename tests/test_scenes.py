@@ -10,7 +10,7 @@ from bss.experiments.scenes.room import reverberation_time
 from bss.experiments.support.memory import forget
 from bss.experiments.sweep import configs
 from bss.experiments.sweep.grid import Grid
-from scipy.signal import fftconvolve
+from scipy.signal import coherence, fftconvolve
 
 from bss.cli.overrides import parse
 
@@ -191,3 +191,67 @@ def test_recordings_are_used_as_they_are(tmp_path):
     assert scene.facts == {"talkers": "b"}
     assert np.allclose(scene.mixture * peak, mixture, atol=1e-6)
     assert np.allclose(scene.images * peak, images, atol=1e-6)
+
+
+def noise_of(scene):
+    return scene.mixture - scene.images.sum(axis=0)
+
+
+@pytest.mark.parametrize("kind", ["diffuse", "babble", "point"])
+def test_noise_has_its_level_and_its_coherence(kind):
+    given = [f"noise.kind={kind}", "noise.snr=7", "duration=9", "array.spacing=0.2", "room.rt60=0"]
+    scene = recipe(*given).build()
+    noise = noise_of(scene)
+    assert 10 * np.log10(scene.images.sum(axis=0).var() / noise.var()) == pytest.approx(7, abs=0.01)
+    hertz, found = coherence(*noise[:2], 8000, nperseg=256)
+    expected = 1 if kind == "point" else np.sinc(2 * hertz * 0.2 / 343) ** 2
+    assert np.abs(found - expected)[5:-20].mean() < 0.04
+
+
+def test_babble_holds_none_of_the_talkers():
+    made = recipe("noise.kind=babble", "noise.snr=0")
+    assert len(set(made.files)) == 9 and len({part.pieces[0][0] for part in made.speech}) == 4
+
+
+def test_levels_distances_and_any_array():
+    array = [[0, 0, 0], [0.1, 0, 0], [0, 0.05, 0.2]]
+    given = ["talkers.count=2", "room.rt60=0", "room.distance=[0.5,1]", f"array.positions={array}"]
+    scene = recipe(*given, "talkers.levels=[0,-10]").build()
+    assert np.allclose(scene.microphones - scene.microphones[0], array)
+    assert 20 * np.log10(np.divide(*scene.references.std(axis=1))) == pytest.approx(16, abs=0.5)
+
+
+def test_random_rooms_differ_by_combination_and_not_by_condition():
+    given = [
+        f"{key}=random" for key in ("talkers.angles", "room.size", "room.centre", "room.distance")
+    ]
+    rooms = [recipe(*given, "room.rt60=interval(0.2,0.3)", combination=k).room for k in range(30)]
+    assert len({room.rt60 for room in rooms}) == len({tuple(room.size) for room in rooms}) == 30
+    for room in rooms:
+        gaps = np.diff(np.sort(room.directions), append=room.directions.min() + 360)
+        assert gaps.min() >= 20 and 0.2 <= room.rt60 <= 0.3
+        assert (room.talkers > 0.19).all() and (room.talkers < room.size - 0.19).all()
+    assert np.array_equal(
+        recipe(*given, "room.rt60=0.4", combination=3).room.talkers, rooms[3].talkers
+    )
+
+
+@pytest.mark.parametrize("count, overlap", [(2, 0), (3, 0.2), (5, 0.5)])
+def test_turns_overlap_as_asked(count, overlap):
+    given = [f"talkers.count={count}", f"talkers.overlap={overlap}", "duration=25", "room=anechoic"]
+    talking = (recipe(*given).build().speech != 0).sum(axis=0)
+    assert (talking == 2).mean() == pytest.approx(overlap, abs=0.005)
+    assert talking.max() <= 2 and (talking == 0).mean() < 0.005
+
+
+@pytest.mark.parametrize("motion, span", [("walk=[1,0]", 1 / 0.6), ("sway=[0.2,0]", None)])
+def test_a_moving_talkers_delay_follows_the_path(motion, span):
+    given = ["talkers.count=2", "talkers.angles=[90,200]", "array.microphones=2", "room.rt60=0"]
+    made = recipe(*given, f"talkers.{motion}", "array.spacing=0.1", "duration=6")
+    images = made.room.images(np.random.default_rng(0).standard_normal((2, 48000)), None)
+    spectra = np.fft.rfft(images.reshape(2, 2, 60, 800))[..., 20:100]
+    slopes = np.angle(spectra[:, 0] * spectra[:, 1].conj()) / (2 * np.pi * 10 * np.arange(20, 100))
+    walker, still = np.median(slopes, axis=-1) * 343 / 0.1  # the cosines of their azimuths
+    assert np.ptp(still) < 0.02 < np.ptp(walker)
+    if span:
+        assert np.allclose(walker, np.sin(span * np.linspace(-0.49, 0.49, 60)), atol=0.03)

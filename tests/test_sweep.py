@@ -72,7 +72,7 @@ def test_a_row_is_what_separate_gives(method, aligner, options):
         ("aligner=gone.py:align", "no file"),
         ("aligner.power=2", "no setting 'aligner.power'"),
         ("method.window=long", "needs a value like 0.128"),
-        ("classifier=white", "classifier must be one of"),
+        ("classifier=white", "unknown classifier"),
         ("experiment=none", "unknown experiment"),
         ("room.rt60", "key=value"),
         ("room.rt60=(", "quote it"),

@@ -1,4 +1,4 @@
-"""docs/adding-an-aligner.md, run as written in an empty directory against an installed wheel."""
+"""The manual's walk-throughs, run as written in an empty directory against an installed wheel."""
 
 import os
 import re
@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import soundfile
+from matplotlib.image import imread
 
 ROOT = Path(__file__).parent.parent
 PACKAGES = {"bss": "bss", "experiments": "bss/experiments", "conf": "bss/conf", "data": "bss/data"}
@@ -39,8 +41,11 @@ def test_the_wheel_holds_every_file(wheel):
     assert not expected - set(zipfile.ZipFile(wheel).namelist())
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the walk-through is written for a POSIX shell")
-def test_the_walkthrough(wheel, tmp_path):
+@pytest.fixture
+def follow(wheel, tmp_path):
+    """Saves a page's files, and runs its commands and then its Python, in `tmp_path / "empty"`."""
+    if os.name == "nt":
+        pytest.skip("the walk-throughs are written for a POSIX shell")
     environment, empty = tmp_path / "venv", tmp_path / "empty"
     empty.mkdir()
     venv.create(environment, symlinks=True)
@@ -60,11 +65,38 @@ def test_the_walkthrough(wheel, tmp_path):
         return done.stdout + done.stderr
 
     assert str(packages) in shell("python -c 'import bss.experiments as e; print(e.__file__)'")
-    page = (ROOT / "docs/adding-an-aligner.md").read_text(encoding="utf-8")
-    for name, code in re.findall(r"Save this as `(\S+)`.*?```python\n(.*?)```", page, re.S):
-        (empty / name).write_text(code)
-    output = "".join(map(shell, re.findall(r"```sh\n(.*?)```", page, re.S)))
 
+    def run(name):
+        page = (ROOT / "docs" / name).read_text(encoding="utf-8")
+        files = dict(re.findall(r"Save this as `(\S+)`.*?```python\n(.*?)```", page, re.S))
+        rest = [
+            c for c in re.findall(r"```python\n(.*?)```", page, re.S) if c not in files.values()
+        ]
+        for name, code in (files | {"script.py": "\n".join(rest)}).items():
+            (empty / name).write_text(code)
+        commands = [*re.findall(r"```sh\n(.*?)```", page, re.S), "python script.py"]
+        return page, "".join(map(shell, commands)), empty
+
+    return run
+
+
+def test_a_whole_study(follow):
+    _, _, empty = follow("study.md")
+    command, python = (pd.read_csv(empty / name / "results.csv") for name in ("study", "notebook"))
+    columns = ["combination", "talkers", "drawn_angles", "sir_improvement", "residue", "status"]
+    pd.testing.assert_frame_equal(command[columns], python[columns])
+    assert len(command) == 16 and command.drawn_angles.nunique() == 4
+    assert set(pd.read_csv(empty / "echoes/results.csv")["scene.decay"]) == {0.005, 0.02}
+    assert imread(empty / "paper/figures/figure6.png").shape[1] == 3.4 * 200
+    assert (empty / "study/figures/aligner_align_power.png").exists()
+    table = (empty / "paper/tables/paired.tex").read_text()
+    assert "p (Holm)" in table and "Proposed" in table and "Envelope" not in table
+    assert soundfile.info(empty / "worst/output_4.wav").duration == 4
+    assert len(pd.read_csv(empty / "test/results.csv")) == 8
+
+
+def test_adding_an_aligner(follow):
+    page, output, empty = follow("adding-an-aligner.md")
     assert "96 cells to compute, 96 kept" in output
     for path in re.findall(r"`((?:figures|tables)/\S+)`", page):
         assert (empty / "study" / path).stat().st_size > 100

@@ -12,6 +12,7 @@ COMMANDS = {
     "evaluate": "score separated files against references",
     "sweep": "run an experiment (by default, the paper's) and draw its figures",
     "figures": "redraw the figures and tables of a sweep",
+    "inspect": "rebuild one row of a sweep, by default the worst, as audio and a picture",
     "report": "write a sweep's results as one offline HTML page",
     "list": "show the available methods, aligners and experiments",
 }

@@ -5,14 +5,33 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="the output of `bss sweep`")
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="the output of `bss sweep`")
+    add(
+        "--system",
+        action="append",
+        metavar="NAME[=TITLE]",
+        help="show this system, under this title; repeat it for each, in order (default: all)",
+    )
+    add("--score", metavar="COLUMN", help="the score to compare by")
+    add("--baseline", metavar="NAME", help="the system to compare with")
+    add("--width", choices=["column", "full"], help="3.4 or 7 inches")
+    add("-o", "--output", type=Path, metavar="DIR", help="for figures/ and tables/ (default: DIR)")
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..experiments.presentation.publish import publish, summary
+    from ..experiments.presentation.publish import draw, summary
     from ..experiments.results import Results
 
     results = Results(args.folder)
-    publish(results)
+    systems = args.system and dict(_titled(text, results.systems) for text in args.system)
+    results = results.showing(systems, args.score, args.baseline, args.width)
+    draw(results, args.output)
     print(summary(results))
-    print(f"Figures are in {args.folder / 'figures'}")
+    print(f"Figures are in {(args.output or args.folder) / 'figures'}")
+
+
+def _titled(text: str, systems: list[str]) -> tuple[str, str]:
+    """Names hold equals signs too, as in `posterior (adjacent=0)`."""
+    name = max((s for s in systems if f"{text}=".startswith(f"{s}=")), key=len, default=text)
+    return name, text[len(name) + 1 :]

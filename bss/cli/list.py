@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
             print(f"# room={file.stem}\n" * (file.parent != CONF) + file.read_text("utf-8"))
         return
     with plugins.isolated(), configs.searching(args.config_dir):
-        for role in "method", "aligner", "classifier", "room", "experiment":
+        for role in "method", "aligner", "classifier", "metric", "scene", "room", "experiment":
             print(f"{role}=")
             for name in dict.fromkeys([*plugins.names(role), *configs.options(role)]):
                 lines = [part for text in _describe(role, name) for part in textwrap.wrap(text, 82)]
@@ -34,14 +34,16 @@ def run(args: argparse.Namespace) -> None:
 
 def _describe(role: str, name: str) -> list[str]:
     """What it is and its parameters; for one of our YAML files, its first comment."""
-    if role not in plugins.BUILT_IN:
-        file = CONF / role / f"{name}.yaml"
+    file = CONF / role / f"{name}.yaml"
+    if role in ("room", "experiment") or (role == "classifier" and file.is_file()):
         lines = file.read_text("utf-8").splitlines() if file.is_file() else []
         return [line[2:] for line in lines if line[:2] == "# " and "@package" not in line][:1]
     try:
         plugin = plugins.Plugin(role, name, configs.option(role, name).get("_target_", name))
         shown = [
-            p.replace(annotation=p.empty) for k, p in plugin.accepted.items() if k not in SUPPLIED
+            p.replace(annotation=p.empty)
+            for k, p in plugin.accepted.items()
+            if k not in SUPPLIED.get(role, ())
         ]
         return [(inspect.getdoc(plugin.code) or "").partition("\n\n")[0], " ".join(map(str, shown))]
     except ValueError as error:

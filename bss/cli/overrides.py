@@ -8,30 +8,34 @@ from itertools import islice
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Transformer
+from hydra.core.override_parser.types import Glob, Override, Transformer
 from hydra.errors import HydraException
 
 MAX_VALUES = 10_000
 PATHS = re.compile(
-    r"aligner|method|case|variant|.*\.path"
+    r"\+*(aligner|method|classifier|scene|experiment|case|variant|.*\.path)"
 )  # keys whose values need no inner quotes
 
 
 def parse(arguments: Sequence[str]) -> dict[str, list[Any]]:
     """The values of each key, as `run_sweep` takes them. More than one is a sweep."""
-    overrides = {}
+    overrides: dict[str, list[Any]] = {}
     for argument in arguments:
-        key, _, text = argument.lstrip("+").partition("=")
+        key, _, text = argument.partition("=")
         if not text or key.startswith("~"):
             raise ValueError(
                 f"{argument!r} is not of the form key=value, as room.rt60=0.13,0.45 is. Put no"
                 ' space after a comma, and quote a path with spaces: "corpus.path=my speech"'
             )
-        is_plain = text[0] not in "'\"" and text != "null"
-        if key.startswith("hydra"):
-            overrides[argument.partition("=")[0]] = [text]
+        is_plain = (
+            text[0] not in "'\"" and text != "null" and not re.match(r"(glob|choice)\(", text)
+        )
+        if key.lstrip("+").startswith("hydra") or text.startswith("interval("):
+            overrides[key] = [text]
         elif is_plain and (key in ("output", "baseline") or PATHS.fullmatch(key)):
             overrides[key] = _split(text) if PATHS.fullmatch(key) else [text]
+        elif key == "metrics" and re.fullmatch(r"\[[^][\'\"]+]", text):
+            overrides[key] = [_split(text[1:-1])]
         else:
             overrides[key] = _values(key, text)
     return overrides
@@ -51,6 +55,8 @@ def _split(text: str) -> list[str]:
 def _values(key: str, text: str) -> list[Any]:
     try:
         override = OverridesParser.create().parse_override(f"key={text}")
+        if isinstance(override._value, Glob):
+            return [override._value]
         if not override.is_sweep_override():
             return [override.value()]
         elements = list(islice(override.sweep_iterator(Transformer.identity), MAX_VALUES + 1))

@@ -60,7 +60,7 @@ def decode(files: Sequence[AudioFile], scratch: IO[bytes]) -> Decoded:
     scratch.flush()
     if np.ptp(lengths) > LENGTH_TOLERANCE * files[0].sample_rate:
         raise ValueError(
-            f"the lengths differ: {files[lengths.argmin()].path} is shorter than"
-            f" {files[lengths.argmax()].path}; cut them to the same stretch of time"
+            f"the lengths differ: {files[int(lengths.argmin())].path} is shorter than"
+            f" {files[int(lengths.argmax())].path}; cut them to the same stretch of time"
         )
     return Decoded(scratch, (per_file * len(files), int(lengths.max())))

@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--config-dir", type=Path, metavar="DIR", help="your own config groups")
     parser.add_argument("-m", "--multirun", action="store_true", help="Hydra's flag; always on")
+    parser.add_argument("-c", "--cfg", choices=["job"], help="print the settings, and run nothing")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -33,6 +34,8 @@ def run(args: argparse.Namespace) -> None:
     from ..experiments.sweep.run import sweep
     from .overrides import parse
 
+    if args.cfg:
+        return _print_settings(parse(args.overrides), args.config_dir)
     logging.getLogger("bss").setLevel(logging.INFO)
     tqdm.monitor_interval = 0  # workers start sooner if no thread runs
     try:
@@ -42,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
                 bar.total = total
                 bar.update(done - bar.n)
 
-            results = sweep(parse(args.overrides), args.config_dir, progress)
+            results = sweep(parse(args.overrides), {}, args.config_dir, True, progress)
     except KeyboardInterrupt:
         print("bss: finished cells are kept; the same command goes on from there", file=sys.stderr)
         raise
@@ -55,3 +58,18 @@ def run(args: argparse.Namespace) -> None:
         )
     if results.ok.empty:
         raise ValueError(f"no method applies to these scenes: {results.table.message.iloc[0]}")
+
+
+def _print_settings(overrides: dict[str, list], config_dir: Path | None) -> None:
+    """Those of the first cell, and then what is swept."""
+    from omegaconf import OmegaConf
+
+    from ..experiments.sweep import configs
+    from ..experiments.sweep.grid import Grid
+    from ..experiments.trials.plugins import isolated
+
+    with isolated(), configs.searching(config_dir):
+        grid = Grid({key: values for key, values in overrides.items() if "hydra" not in key[:7]})
+        swept = {key: values for key, values in grid.axes.items() if len(values) > 1}
+        rest = {"experiment": grid.experiment, "grid": swept}
+        print(OmegaConf.to_yaml(grid.points()[0].settings | grid.run | rest), end="")

@@ -8,7 +8,7 @@ from ..classification import classify
 from ..masks import binary_masks, separate_by_masks
 from ..task import Separation, Task
 from .options import check_count, checked_stft
-from .two_stage import Analysis
+from .two_stage import Analysis, Classifier, own_classes
 
 CLASSIFIERS = ("paper", "whitened")
 
@@ -16,7 +16,7 @@ CLASSIFIERS = ("paper", "whitened")
 def sawada2007(
     task: Task,
     *,
-    classifier: str = "paper",
+    classifier: str | Classifier = "paper",
     aligner: str | Aligner = "posterior",
     window: float = 0.128,
     hop: float = 0.032,
@@ -28,27 +28,31 @@ def sawada2007(
     return stage.aligned_by(align)
 
 
-def analyse(task: Task, *, classifier: str, window: float, hop: float, iterations: int) -> Analysis:
+def analyse(
+    task: Task, *, classifier: str | Classifier, window: float, hop: float, iterations: int
+) -> Analysis:
     """The STFT and the bin-wise classification."""
-    if classifier not in CLASSIFIERS:
+    if not callable(classifier) and classifier not in CLASSIFIERS:
         raise ValueError(f"unknown classifier {classifier!r}: use {' or '.join(CLASSIFIERS)}")
     check_count("iterations", iterations)
     stft = checked_stft(task, window, hop, copies=len(task.mixture) + task.n_sources)
     spectrogram = stft.forward(task.mixture)
     channels = sorted(task.distinct)
     usable = spectrogram if len(channels) == len(spectrogram) else spectrogram[channels]
-    classes = classify(
-        usable,
-        task.n_sources,
-        whitened=classifier == "whitened",
-        iterations=iterations,
-        seed=task.seed,
-    )
+    frequencies = stft.frequencies(task.sample_rate)
+    if callable(classifier):
+        posteriors, centroids = own_classes(
+            classifier, usable, task.n_sources, task.seed, frequencies
+        )
+    else:
+        options: dict = {"whitened": classifier == "whitened", "iterations": iterations}
+        classes = classify(usable, task.n_sources, seed=task.seed, **options)
+        posteriors, centroids = classes.posteriors, classes.centroids
     bins = Bins(
-        posteriors=classes.posteriors,
-        centroids=classes.centroids,
+        posteriors=posteriors,
+        centroids=centroids,
         spectrogram=usable,
-        frequencies=stft.frequencies(task.sample_rate),
+        frequencies=frequencies,
         reference=channels.index(task.reference),
         seed=task.seed,
         microphones=None if task.microphones is None else task.microphones[channels],

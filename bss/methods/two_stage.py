@@ -1,13 +1,19 @@
 """A two-stage method stopped before alignment, so that any aligner can finish it."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..align import Aligner, Bins, find_permutations
 from ..stft import Stft
 from ..task import Separation
+
+Classifier = Callable[..., Any]
+"""`classifier(spectrogram, n_sources)` returns (sources, bins, frames) posteriors, or an object
+with `posteriors` and `centroids`. It is also given `seed` and `frequencies` if it takes them."""
 
 
 @dataclass(frozen=True)
@@ -21,3 +27,28 @@ class Analysis:
 
     def aligned_by(self, aligner: Aligner) -> Separation:
         return self.synthesise(find_permutations(aligner, self.bins))
+
+
+def own_classes(
+    classifier: Classifier,
+    spectrogram: np.ndarray,
+    n_sources: int,
+    seed: int,
+    frequencies: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """A user's posteriors, checked; and its centroids, or else those of the paper's M-step."""
+    known = {"seed": seed, "frequencies": frequencies}
+    wanted = known.keys() & inspect.signature(classifier).parameters.keys()
+    answer = classifier(spectrogram.copy(), n_sources, **{name: known[name] for name in wanted})
+    posteriors = np.asarray(getattr(answer, "posteriors", answer), np.float32)
+    shape = (n_sources, *spectrogram.shape[1:])
+    if posteriors.shape != shape or not np.isfinite(posteriors).all():
+        raise ValueError(
+            f"the classifier must return finite posteriors of shape (sources, bins, frames) ="
+            f" {shape}, and returned shape {posteriors.shape}"
+        )
+    if hasattr(answer, "centroids"):
+        return posteriors, np.asarray(answer.centroids, np.complex64)
+    x = (spectrogram / (np.linalg.norm(spectrogram, axis=0) + 1e-30)).swapaxes(0, 1)
+    scatters = np.array([(x * weights[:, None]) @ x.conj().mT for weights in posteriors])
+    return posteriors, np.linalg.eigh(scatters)[1][..., -1].mT.copy()

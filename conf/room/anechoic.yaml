@@ -2,3 +2,4 @@
 model: anechoic
 attenuations: null # of the second channel against the first
 delays: null # in samples, which may be fractional
+unused: [talkers.sway, talkers.walk]

@@ -3,4 +3,4 @@ model: measured
 path: null
 channels: null # such as [0, 2, 4]; by default all
 positions: null # one file per talker, counted from 0; by default drawn for each combination
-unused: [array, talkers.angles]
+unused: [array, talkers.angles, talkers.sway, talkers.walk]

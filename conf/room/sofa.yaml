@@ -2,4 +2,4 @@
 model: sofa
 path: null
 channels: null # by default all
-unused: [array]
+unused: [array, talkers.sway, talkers.walk]

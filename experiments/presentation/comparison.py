@@ -1,11 +1,13 @@
-"""The figures and tables of any sweep that compares methods or aligners."""
+"""The figures of any sweep that compares methods or aligners."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -14,51 +16,31 @@ from pandas.api.types import is_numeric_dtype
 from ..cell import NOT_APPLICABLE
 from ..results import SCORES, Results
 from . import plotting
-from .exhibits import Plot, Table
-from .statistics import differences, intervals
+from .comparison_tables import INTERVALS, paired_caption, paired_rows, score_label, tables
+from .exhibits import Plot
+from .statistics import intervals
+
+__all__ = ["plots", "tables"]
 
 MAX_PANELS = 12
 BANDS = 32  # of the figure of errors by frequency
-INTERVALS = "95% intervals over talker combinations"
 
 
 def plots(results: Results, name: str = "scores") -> Iterator[Plot]:
     """The score by condition (under this name), paired differences, and aligners' errors."""
     if results.score:
-        yield Plot(name, f"{_label(results)}: means, with {INTERVALS}.", draw_scores)
+        yield Plot(name, f"{score_label(results)}: means, with {INTERVALS}.", draw_scores)
     if results.score == "image_sdr":
         caption = f"{SCORES['image_sir']}: means, with {INTERVALS}."
         yield Plot("image_sir", caption, partial(draw_scores, score="image_sir"))
-    if _paired(results) is not None:
-        yield Plot("paired", _paired_caption(results), draw_paired)
+    if paired_rows(results) is not None:
+        yield Plot("paired", paired_caption(results), draw_paired)
+    for key in _swept_parameters(results):
+        caption = f"{score_label(results)} against {key}: means over all scenes, with {INTERVALS}."
+        yield Plot(re.sub(r"\W", "_", key), caption, partial(draw_parameter, key=key))
     if not _diagnosed(results).empty:
         caption = "The share of classes that each aligner places otherwise than Optimal does."
         yield Plot("permutation_errors", caption, draw_errors)
-
-
-def tables(results: Results) -> Iterator[Table]:
-    """Means by system and by condition, paired differences, and aligners' diagnostics."""
-    rows, conditions, score = _in_order(results), results.conditions, results.score
-    groups = rows.groupby("system", sort=False)
-    means = groups[results.scores].mean().assign(scenes=groups.size())
-    yield Table("summary", "Mean scores in dB.", means.reset_index())
-    if score and conditions:
-        wide = rows.groupby([*conditions, "system"], sort=False, dropna=False)[score].mean()
-        wide = wide.unstack("system").reindex(columns=results.systems)
-        wide = wide.rename(columns=lambda name: f"{name} " if name in conditions else name)
-        yield Table("conditions", f"{_label(results)} by condition.", wide.reset_index())
-    if score and (paired := _paired(results)) is not None:
-        caption = _paired_caption(results)
-        yield Table("paired", caption, _named(intervals(paired, score, ["system"]), results))
-        if conditions:
-            each = intervals(paired, score, ["system", *conditions])
-            yield Table("paired_by_condition", caption, _named(each, results))
-    if "aligner_seconds" in rows:
-        groups = rows.dropna(subset="aligner_seconds").groupby("system", sort=False)
-        rates = groups[["permutation_error_rate", "weighted_error_rate"]].mean()
-        rates["aligner_ms"] = 1000 * groups.aligner_seconds.median()
-        caption = "Mean error rates against Optimal, and the median run time of the aligner alone."
-        yield Table("diagnostics", caption, rates.reset_index())
 
 
 def draw_scores(results: Results, score: str | None = None) -> Figure:
@@ -79,8 +61,10 @@ def draw_scores(results: Results, score: str | None = None) -> Figure:
         axis.set_title(plotting.condition_title(dict(zip(others, values, strict=False))))
         _label_places(axis, across, rows[across], places)
         if axis.get_subplotspec().is_first_col():
-            axis.set_ylabel(SCORES.get(score, score))
-    handles = {plotting.title(system): Line2D([], [], **look) for system, look in looks.items()}
+            axis.set_ylabel(plotting.plain(SCORES.get(score, score)))
+    handles = {
+        plotting.title(results, system): Line2D([], [], **look) for system, look in looks.items()
+    }
     if rows.missing.any():
         handles["cells missing"] = Line2D([], [], color="grey", marker="x", linestyle="")
     plotting.legend(figure, handles)
@@ -89,18 +73,42 @@ def draw_scores(results: Results, score: str | None = None) -> Figure:
 
 def draw_paired(results: Results) -> Figure:
     """Each system's mean difference from the baseline."""
-    paired, score = _paired(results), results.score
+    paired, score = paired_rows(results), results.score
     assert paired is not None and score
     means, looks = intervals(paired, score, ["system"]), plotting.styles(results.systems)
     figure, (axis,) = plotting.panels(1, height=0.5 + 0.22 * len(means))
     for y, row in enumerate(means.itertuples()):
         axis.errorbar(row.mean, y, xerr=row.high - row.mean, capsize=2, **looks[row.system])
     axis.axvline(0, color="grey", linewidth=0.8)
-    axis.set_yticks(range(len(means)), map(plotting.title, means.system))
+    axis.set_yticks(range(len(means)), [plotting.title(results, s) for s in means.system])
     axis.set_ylim(len(means) - 0.5, -0.5)
-    axis.set_xlabel(f"{_label(results)}\nrelative to {plotting.title(str(results.baseline))}")
+    axis.set_xlabel(
+        f"{score_label(results)}\nrelative to {plotting.title(results, str(results.baseline))}"
+    )
     axis.grid(axis="x")
     return figure
+
+
+def draw_parameter(results: Results, key: str) -> Figure:
+    """A line for each system that takes the parameter, and a level for each that does not."""
+    rows, score = results.ok, str(results.score)
+    setting = rf"{re.escape(key.rpartition('.')[2])}=[^,)]*"
+    families = rows.system.str.replace(rf" \({setting}\)|{setting}, |, {setting}", "", regex=True)
+    looks, places = plotting.styles(list(families.unique())), _places(rows[key].dropna())
+    figure, (axis,) = plotting.panels(1)
+    swept = rows.assign(system=families, missing=False)[rows[key].notna()]
+    _draw_lines(axis, swept.assign(x=swept[key].astype(str).map(places)), score, looks, places)
+    for system, level in rows[rows[key].isna()].groupby("system")[score].mean().items():
+        axis.plot(axis.get_xlim(), [level] * 2, clip_on=False, **looks[system])
+    _label_places(axis, key, swept[key], places)
+    axis.set_ylabel(plotting.plain(score_label(results)))
+    plotting.legend(figure, {plotting.title(results, s): Line2D([], [], **looks[s]) for s in looks})
+    return figure
+
+
+def _swept_parameters(results: Results) -> list[str]:
+    keys = [key for key in results.ok if re.match(r"(method|classifier|aligner)\.", key)]
+    return [key for key in keys if results.score and results.ok[key].nunique() > 1]
 
 
 def draw_errors(results: Results) -> Figure:
@@ -118,7 +126,7 @@ def draw_errors(results: Results) -> Figure:
         wrong = np.histogram(hertz, edges, weights=np.concatenate(errors))[0]
         rates = 100 * wrong / np.where(counts := np.histogram(hertz, edges)[0], counts, np.nan)
         centres = (edges[1:] + edges[:-1]) / 2000
-        (handles[plotting.title(system)],) = axis.plot(
+        (handles[plotting.title(results, system)],) = axis.plot(
             centres, rates, markersize=3, **looks[system]
         )
     axis.set(xlabel="Frequency (kHz)", ylabel="Misplaced classes (%)", xlim=(0, edges[-1] / 1000))
@@ -176,31 +184,22 @@ def _places(values: pd.Series) -> dict[str, float]:
 
 
 def _label_places(axis: Axes, across: str, values: pd.Series, places: dict[str, float]) -> None:
-    scale = plotting.UNITS.get(across, (1,))[0]
+    scale = plotting.UNITS.get(across, (1,))[0] if is_numeric_dtype(values) else 1
     labels = [plotting.plain(plotting.shown(value * scale)) for value in values.unique()]
     step = 1 + len(labels) // 12 if is_numeric_dtype(values) else 1
-    slant: Any = {"rotation": 25, "ha": "right"} if sum(map(len, labels[::step])) > 45 else {}
-    axis.set_xticks(list(places.values())[::step], labels[::step], **slant)
-    axis.set_xlabel("" if across == "all" else plotting.AXES.get(across, across))
-
-
-def _in_order(results: Results) -> pd.DataFrame:
-    """The good rows by system, however the file has been sorted."""
-    return results.ok.sort_values(
-        "system", key=lambda s: s.map(results.systems.index), kind="stable"
+    slant: Any = (
+        {"rotation": 25, "ha": "right"}
+        if sum(map(len, labels[::step])) > min(45, 9 * rcParams["figure.figsize"][0])
+        else {}
     )
-
-
-def _paired(results: Results) -> pd.DataFrame | None:
-    if not results.score or not results.baseline:
-        return None
-    paired = differences(_in_order(results), results.score, results.baseline, results.conditions)
-    return None if paired.empty else paired
-
-
-def _named(table: pd.DataFrame, results: Results) -> pd.DataFrame:
-    table.insert(1, "baseline", results.baseline)
-    return table.rename(columns={"mean": "difference"})
+    axis.set_xticks(list(places.values())[::step], labels[::step], **slant)
+    axis.set_xlabel(
+        ""
+        if across in ("all", "case")
+        else plotting.AXES.get(across, across)
+        if scale > 1 or across not in plotting.UNITS
+        else across
+    )
 
 
 def _diagnosed(results: Results) -> pd.DataFrame:
@@ -208,13 +207,3 @@ def _diagnosed(results: Results) -> pd.DataFrame:
     if "aligner_seconds" not in rows:
         return rows[:0]
     return rows[rows.aligner_seconds.notna() & (rows.aligner != "optimal")]
-
-
-def _paired_caption(results: Results) -> str:
-    return (
-        f"{_label(results)} less that of {results.baseline} on the same scenes, with {INTERVALS}."
-    )
-
-
-def _label(results: Results) -> str:
-    return SCORES.get(str(results.score), str(results.score))

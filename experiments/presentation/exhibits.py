@@ -28,6 +28,12 @@ class Table:
     name: str
     caption: str
     frame: pd.DataFrame
+    readable: pd.DataFrame | None = None
+    """The same for people, in all formats but CSV."""
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        return self.frame if self.readable is None else self.readable
 
 
 @dataclass(frozen=True)
@@ -38,12 +44,15 @@ class Verdict:
     test: str
     """What the claim is taken to mean, in numbers."""
     holds: bool | None
-    """None if the results lack what the test needs."""
+    """None if the results cannot tell."""
     evidence: str
     numbers: list[dict[str, Any]] = field(default_factory=list)
     """The rows of a table, such as one per condition."""
+    inconclusive: bool = False
+    """It was tested, but the intervals allow either answer."""
 
     @property
     def word(self) -> str:
         """The verdict, for a reader."""
-        return {True: "reproduced", False: "not reproduced", None: "not tested"}[self.holds]
+        undecided = "inconclusive" if self.inconclusive else "not tested"
+        return {True: "supported", False: "contradicted", None: undecided}[self.holds]

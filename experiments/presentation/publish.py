@@ -1,5 +1,6 @@
 """Write the figures, tables and verdicts of saved results."""
 
+import copy
 import io
 import json
 from collections import deque
@@ -7,6 +8,7 @@ from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -17,8 +19,10 @@ from ..results import ARRAYS, CONFIG, INDEX, TABLE, Results
 from ..support import owned
 from ..support.processes import run_apart
 from ..support.tables import as_csv, as_latex, as_markdown, as_text, markdown_text
-from ..trials.plugins import import_place
+from ..trials.plugins import import_place, isolated
 from .exhibits import Plot, Table, Verdict
+
+WIDTHS = {"column": 3.4, "full": 7.0}  # inches
 
 
 def plots(results: Results) -> list[Plot]:
@@ -36,18 +40,19 @@ def verdicts(results: Results) -> list[Verdict]:
     return _exhibits(results, "verdicts")
 
 
-def publish(results: Results) -> None:
-    """Replace figures/, tables/, the verdicts and the index that lists them all."""
-    files = exhibit_files(results, thread_count())
-    owned.replace(results.folder, files, spare=f"{TABLE}|{CONFIG}|{ARRAYS}|audio/")
+def draw(results: Results, output: Path | str | None = None) -> None:
+    """Write figures/, tables/, the verdicts and their index, by default in the results' folder."""
+    with isolated():
+        files = exhibit_files(results, thread_count())
+    owned.replace(Path(output or results.folder), files, spare=f"{TABLE}|{CONFIG}|{ARRAYS}|audio/")
 
 
 def exhibit_files(results: Results, workers: int) -> dict[str, bytes]:
     """Name -> contents. Figures are drawn in this many processes."""
-    figures, draw = plots(results), partial(_render, results)
+    figures, render = plots(results), partial(_render, _without_functions(results))
     files = {name: text.encode() for name, text in _texts(results, figures).items()}
-    each = ((plot, draw(plot)) for plot in figures)
-    with closing(run_apart(draw, deque(figures), workers) if workers > 1 else each) as drawn:
+    each = ((plot, render(plot)) for plot in figures)
+    with closing(run_apart(render, deque(figures), workers) if workers > 1 else each) as drawn:
         for _, images in drawn:
             if isinstance(images, Exception):
                 raise images
@@ -57,7 +62,7 @@ def exhibit_files(results: Results, workers: int) -> dict[str, bytes]:
 
 def summary(results: Results) -> str:
     """What a sweep prints at its end."""
-    lines = [f"\n{table.caption}\n\n{as_text(table.frame)}\n" for table in tables(results)[:1]]
+    lines = [f"\n{table.caption}\n\n{as_text(table.shown)}\n" for table in tables(results)[:1]]
     lines += [
         f"{claim.word.capitalize()}: {claim.claim} {claim.evidence}" for claim in verdicts(results)
     ]
@@ -71,10 +76,12 @@ def _texts(results: Results, figures: list[Plot]) -> dict[str, str]:
     texts = {}
     for table in frames:
         texts[f"tables/{table.name}.csv"] = as_csv(table.frame)
-        texts[f"tables/{table.name}.md"] = as_markdown(table.frame, table.caption)
-        texts[f"tables/{table.name}.tex"] = as_latex(table.frame, table.caption)
+        texts[f"tables/{table.name}.md"] = as_markdown(table.shown, table.caption)
+        texts[f"tables/{table.name}.tex"] = as_latex(table.shown, table.caption)
     if claims:
-        texts["verdicts.json"] = json.dumps([asdict(claim) for claim in claims], indent=1) + "\n"
+        texts["verdicts.json"] = (
+            json.dumps([asdict(claim) | {"word": claim.word} for claim in claims], indent=1) + "\n"
+        )
         texts["verdicts.md"] = "\n".join(map(_verdict_page, claims))
     return texts | {INDEX: _index(results, figures, frames, claims)}
 
@@ -86,13 +93,24 @@ def _exhibits(results: Results, kind: str) -> list[Any]:
     return list(getattr(module, kind)(results))
 
 
+def _without_functions(results: Results) -> Results:
+    """Drawing needs none of them, and they may hold large models."""
+    results = copy.copy(results)
+    results.functions = {}
+    return results
+
+
 def _render(results: Results, plot: Plot) -> dict[str, bytes]:
     """The bytes of each format. Without dates and versions, equal figures are equal files."""
     from matplotlib import rc_context
 
     png, pdf = io.BytesIO(), io.BytesIO()
-    with rc_context(fname=str(resources.files(__package__) / "figures.mplstyle")):
+    size: Any = {"figure.figsize": (WIDTHS[results.width], 3)} if results.width else {}
+    with rc_context(size, fname=str(resources.files(__package__) / "figures.mplstyle")):
         figure = plot.draw(results)
+        if results.width:  # a figure of fixed layout keeps its shape
+            inches = figure.get_size_inches()
+            figure.set_size_inches(inches * WIDTHS[results.width] / inches[0])
         figure.savefig(png, format="png", metadata={"Software": None})
         figure.set_layout_engine("none")  # the layout is found once
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})

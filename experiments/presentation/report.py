@@ -19,7 +19,7 @@ from ...metrics import si_sdr
 from ...stft import Stft
 from ..results import SCORES, Audio, Results
 from ..support.files import write_bytes
-from ..support.tables import formatted
+from ..support.tables import BOLD, formatted, numeric_columns
 from . import publish
 
 GENERATOR = '<meta name="generator" content="bss report">'
@@ -53,7 +53,7 @@ def render(results: Results) -> str:
     plots = publish.plots(results)
     pictures = [results.folder / "figures" / f"{plot.name}.png" for plot in plots]
     if not all(picture.is_file() for picture in pictures):
-        publish.publish(results)
+        publish.draw(results)
     labels = [c for c in ("system", *results.conditions, "combination") if c in results.table]
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -99,11 +99,14 @@ def _is_report(path: Path) -> bool:
         return GENERATOR.encode() in file.read(1000)
 
 
-def _cells(records: Any) -> list[list[tuple[str, bool]]]:
-    """The header and rows of a frame or of records; each cell is its text and if it is a number."""
+def _cells(records: Any) -> list[list[tuple[str, bool, bool]]]:
+    """The header and rows of a frame or of records; a cell is (text, is a number, is bold)."""
     frame = pd.DataFrame(records)
-    numeric = list(map(is_numeric_dtype, frame.dtypes))
-    return [list(zip(row, numeric, strict=True)) for row in formatted(frame)]
+    numeric = numeric_columns(frame)
+    return [
+        [(text.strip(BOLD), right, BOLD in text) for text, right in zip(row, numeric, strict=True)]
+        for row in formatted(frame)
+    ]
 
 
 def _is_complete(audio: Audio) -> bool:

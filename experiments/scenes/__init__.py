@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..support.settings import Settings, choice, integer, number
+from ..support.settings import Settings, choice, integer
 from . import corpus
 from .artificial import Anechoic, Instantaneous
 from .measured import Measured, room_path
+from .noise import Noise
+from .own import Own
 from .recorded import Recording, recordings
-from .room import Room, convolve
+from .room import Room
 from .shoebox import Shoebox
 from .sofa import Sofa
+from .talking import Talking
 
 ROOMS: dict[str, type[Room]] = {
     "shoebox": Shoebox,
@@ -22,9 +25,11 @@ ROOMS: dict[str, type[Room]] = {
     "instantaneous": Instantaneous,
     "measured": Measured,
     "sofa": Sofa,
+    "recorded": Recording,
+    "own": Own,
 }
 SCENE_KEYS = (
-    *("room", "corpus", "talkers", "array", "noise"),
+    *("room", "corpus", "talkers", "array", "noise", "scene"),
     *("sample_rate", "duration", "seed", "reference", "combination"),
 )
 MAX_GIGABYTES = 4  # for one cell, of which each core runs one
@@ -44,6 +49,8 @@ class Scene:
     """(channels, 3) positions, where known."""
     directions: np.ndarray | None = None
     """(sources,) azimuths in degrees, where known."""
+    speech: np.ndarray | None = None
+    """(sources, samples): the dry talkers, where known."""
     facts: dict[str, Any] = field(default_factory=dict)
     """Columns for the results, such as the measured reverberation time."""
     _shared: dict[str, tuple[str, Any]] = field(default_factory=dict, repr=False)
@@ -70,44 +77,34 @@ class Recipe:
 
     def __init__(self, settings: Settings) -> None:
         self.sample_rate = integer(settings, "sample_rate", 4000, 96_000)
-        self._noise_seed = [integer(settings, "seed", 0, 2**32 - 1), settings["combination"], 2]
-        self._snr = settings["noise"]["snr"]
-        if self._snr is not None:
-            number(settings, "noise.snr", -40, 200, "dB")
-        model = choice(settings, "room.model", [*ROOMS, "recorded"])
-        self.room: Room | Recording
-        if model == "recorded":
-            self.room, self.speech = Recording(settings), []
-        else:
-            self.speech = corpus.draw(settings)
-            self.room = ROOMS[model](settings)
-            self._n_samples = round(settings["duration"] * self.sample_rate)
-            _check_size(len(self.speech), self.room.n_channels, self._n_samples)
+        integer(settings, "seed", 0, 2**32 - 1)
+        model = choice(settings, "room.model", ROOMS)
+        self._talking = None if model == "recorded" else Talking(settings)
+        self.speech = self._talking.speech if self._talking else []
+        self.room = ROOMS[model](settings)
+        if self._talking:
+            n_samples = round(self._talking.duration * self.sample_rate)
+            _check_size(len(self.speech), self.room.n_channels, n_samples)
+        self._noise = Noise(settings, self.room, self.speech)
         self.reference = integer(settings, "reference", 0, self.room.n_channels - 1)
 
     @property
     def files(self) -> list[Path]:
         """Every file that the scene is made from."""
-        return [*self.room.files, *(piece[0] for part in self.speech for piece in part.pieces)]
+        voices = self.speech + self._noise.crowd
+        return [*self.room.files, *(piece[0] for part in voices for piece in part.pieces)]
 
-    def build(self, cache: Path | None = None) -> Scene:
-        """Read, simulate and mix. Simulated rooms are kept in `cache`."""
-        room = self.room
-        known: dict[str, Any]
-        if isinstance(room, Recording):
-            mixture, images = room.read()
-            known = {"facts": {"talkers": room.name}}
-        else:
-            responses = room.responses(cache)
-            dry = np.array([part.read(self.sample_rate, self._n_samples) for part in self.speech])
-            images = convolve(dry, responses)[..., room.lead : room.lead + self._n_samples]
+    def build(self, cache: Path | None = None, source: Callable | None = None) -> Scene:
+        """Read, simulate and mix. Simulated rooms are kept in `cache`. `source` is a user's own."""
+        room, dry = self.room, None
+        if isinstance(room, Own) and source:
+            room.source = source
+        if self._talking:
+            images = room.images(dry := self._talking.read(), cache)
             mixture = images.sum(axis=0)
-            talkers = " + ".join(part.talker for part in self.speech)
-            facts = {"talkers": talkers, **room.facts(responses)}
-            known = {"facts": facts, "microphones": room.microphones, "directions": room.directions}
-        if self._snr is not None:
-            noise = np.random.default_rng(self._noise_seed).standard_normal(mixture.shape)
-            mixture = mixture + noise * mixture.std() * 10 ** (-self._snr / 20)
+        elif isinstance(room, Recording):
+            mixture, images = room.read()
+        mixture = self._noise.added_to(mixture, cache)
         peak = np.abs(mixture).max()
         if not 0 < peak < np.inf:
             raise ValueError("the mixture is silent or not finite: check the room's settings")
@@ -116,7 +113,10 @@ class Recipe:
             images=_frozen(images / peak),
             sample_rate=self.sample_rate,
             reference=self.reference,
-            **known,
+            microphones=room.microphones,
+            directions=room.directions,
+            speech=dry,
+            facts=(self._talking.facts if self._talking else {}) | room.facts,
         )
 
 

@@ -11,10 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from ..support.memory import remembered
-from ..support.settings import Settings, integer, number
+from ..support.settings import Settings
 from .audio import audio_files, header, read
+from .draws import generator
 
 MAX_COMBINATIONS = 10_000
+CROWD = 12  # voices in babble: enough that none can be followed
 # File names that say who speaks: LibriSpeech's 19-198-0001 and VCTK's p225_001.
 TALKER_IN_NAME = re.compile(r"(\d+)-\d+-\d+|(p\d{3})_\d{3}(?:_mic\d)?")
 
@@ -25,6 +27,7 @@ class Excerpt:
 
     talker: str
     pieces: tuple[tuple[Path, int, int], ...]
+    seconds: float
 
     @partial(remembered, count=8)
     def read(self, sample_rate: int, n_samples: int) -> np.ndarray:
@@ -36,13 +39,26 @@ class Excerpt:
         return np.pad((speech - speech.mean()) / speech.std(), (0, n_samples - len(speech)))
 
 
-def draw(settings: Settings) -> list[Excerpt]:
+def draw(settings: Settings, seconds: float) -> list[Excerpt]:
     """The speech of one scene, which is the same in every room."""
-    path = settings["corpus"]["path"]
-    folder = Path(path or str(resources.files("bss.data") / "speech"))
-    count = integer(settings, "talkers.count", 2, 8)
-    duration = number(settings, "duration", 0.5, 600, "seconds")
-    return _dealer(folder, count, duration, settings["seed"]).deal(settings["combination"])
+    dealer = _dealer(_folder(settings), settings["talkers"]["count"], seconds, settings["seed"])
+    return dealer.deal(settings["combination"])
+
+
+def crowd(settings: Settings, talkers: list[Excerpt]) -> list[Excerpt]:
+    """Other voices of the corpus than these, for babble."""
+    if not talkers:
+        raise ValueError("noise.kind=babble needs a corpus, which room=recorded has not")
+    dealer = _dealer(_folder(settings), len(talkers), talkers[0].seconds, settings["seed"])
+    others = [name for name in dealer.files if name not in [part.talker for part in talkers]]
+    if not others:
+        raise ValueError("noise.kind=babble needs more talkers in the corpus than in a mixture")
+    random = generator(settings, "crowd")
+    return [dealer.excerpt(name, random) for name in random.permutation(others)[:CROWD].tolist()]
+
+
+def _folder(settings: Settings) -> Path:
+    return Path(settings["corpus"]["path"] or str(resources.files("bss.data") / "speech"))
 
 
 class Dealer:
@@ -50,11 +66,11 @@ class Dealer:
 
     def __init__(self, folder: Path, count: int, duration: float, seed: int) -> None:
         found = _talkers(folder)
-        self._files = {name: files for name, files in found.items() if _lasts(files, duration)}
-        if len(self._files) < count:
+        self.files = {name: files for name, files in found.items() if _lasts(files, duration)}
+        if len(self.files) < count:
             raise ValueError(
                 f"a mixture needs {count} talkers with {duration:g} s of speech each, and {folder}"
-                f" has {len(self._files)} (of {len(found)} talkers): give corpus.path one file or"
+                f" has {len(self.files)} (of {len(found)} talkers): give corpus.path one file or"
                 " folder per talker, or lower duration or talkers.count"
             )
         self._count, self._duration = count, duration
@@ -66,25 +82,27 @@ class Dealer:
     def deal(self, combination: int) -> list[Excerpt]:
         """Combination 0, 1, ...; each is the same however many follow it."""
         while len(self._hands) <= combination:
-            self._hands.append([self._excerpt(talker) for talker in self._next_talkers()])
+            self._hands.append(
+                [self.excerpt(talker, self._random) for talker in self._next_talkers()]
+            )
         return self._hands[combination]
 
     def _next_talkers(self) -> list[str]:
-        if len(self._seen) == math.comb(len(self._files), self._count):
+        if len(self._seen) == math.comb(len(self.files), self._count):
             self._seen.clear()
         while True:
             if len(self._deck) < self._count:
-                self._deck = self._random.permutation(list(self._files)).tolist()
+                self._deck = self._random.permutation(list(self.files)).tolist()
             talkers = [self._deck.pop() for _ in range(self._count)]
             if frozenset(talkers) not in self._seen:
                 self._seen.add(frozenset(talkers))
                 return talkers
 
-    def _excerpt(self, talker: str) -> Excerpt:
+    def excerpt(self, talker: str, random: np.random.Generator) -> Excerpt:
         """From a random place in one file, running on into the next files if it is too short."""
-        files = self._files[talker]
-        first = self._random.integers(len(files))
-        share, missing = self._random.random(), self._duration
+        files = self.files[talker]
+        first = random.integers(len(files))
+        share, missing = random.random(), self._duration
         pieces: list[tuple[Path, int, int]] = []
         for path in files[first:] + files[:first]:
             info = header(path)
@@ -95,7 +113,7 @@ class Dealer:
             missing -= length / info.samplerate
             if missing < 1e-9:
                 break
-        return Excerpt(talker, tuple(pieces))
+        return Excerpt(talker, tuple(pieces), self._duration)
 
 
 _dealer = remembered(Dealer)

@@ -29,14 +29,22 @@ class Measured(Room):
         self.files = tuple(files[position] for position in positions)
         self.channels = pick_channels(settings, files)
         self.n_channels = len(self.channels)
+        self._spare = [path for path in files if path not in self.files]
 
     def responses(self, cache: Path | None) -> np.ndarray:
         responses = [read(path, self.sample_rate)[self.channels] for path in self.files]
         taps = max(response.shape[1] for response in responses)
-        return np.array([np.pad(h, ((0, 0), (0, taps - h.shape[1]))) for h in responses])
+        padded = np.array([np.pad(h, ((0, 0), (0, taps - h.shape[1]))) for h in responses])
+        self.facts["rt60_measured"] = reverberation_time(padded, self.sample_rate)
+        return padded
 
-    def facts(self, responses: np.ndarray) -> dict[str, float]:
-        return {"rt60_measured": reverberation_time(responses, self.sample_rate)}
+    def noise_responses(self, random: np.random.Generator, cache: Path | None) -> np.ndarray:
+        """(1, channels, taps), from a position that no talker has."""
+        if not self._spare:
+            raise ValueError("noise.kind=point needs one more measured position than talkers")
+        return read(self._spare[random.integers(len(self._spare))], self.sample_rate)[
+            None, self.channels
+        ]
 
 
 def room_path(settings: Settings) -> Path:

@@ -1,7 +1,7 @@
 """What every mixing model provides."""
 
-from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy.fft
@@ -9,7 +9,7 @@ import scipy.fft
 from ..support.settings import Settings
 
 
-class Room(ABC):
+class Room:
     """A way from talkers to microphones. Making one is quick, and refuses impossible settings."""
 
     n_channels: int
@@ -19,20 +19,27 @@ class Room(ABC):
     """(sources,) azimuths of the talkers, where known."""
     files: tuple[Path, ...] = ()
     """What it reads."""
+    facts: dict[str, Any]
+    """Columns that it adds to the results, once it has made the images."""
     lead = 0
     """Samples by which its responses come late, and which are cut from the images."""
 
     def __init__(self, settings: Settings) -> None:
         self.sample_rate: int = settings["sample_rate"]
         self.n_sources: int = settings["talkers"]["count"]
+        self.facts = {}
 
-    @abstractmethod
+    @property
+    def knows_microphones(self) -> bool:
+        return self.microphones is not None
+
+    def images(self, dry: np.ndarray, cache: Path | None) -> np.ndarray:
+        """(sources, channels, samples). Slow work may be kept in `cache`."""
+        return convolve(dry, self.responses(cache))[..., self.lead : self.lead + dry.shape[-1]]
+
     def responses(self, cache: Path | None) -> np.ndarray:
-        """(sources, channels, taps): h_jk of equation (1). Slow work may be kept in `cache`."""
-
-    def facts(self, responses: np.ndarray) -> dict[str, float]:
-        """Columns that it adds to the results."""
-        return {}
+        """(sources, channels, taps): h_jk of equation (1)."""
+        raise NotImplementedError
 
 
 def convolve(dry: np.ndarray, responses: np.ndarray) -> np.ndarray:

@@ -14,8 +14,8 @@ from ..support.settings import Settings, numbers
 from .artificial import HALF_SINC, delay_filters
 from .audio import resample
 from .geometry import ring
-from .measured import Measured, choose_channels, draw_positions, room_path
-from .room import Room, convolve
+from .measured import choose_channels, draw_positions, room_path
+from .room import Room, convolve, reverberation_time
 
 DECIMALS = 3  # positions that agree to a millimetre are one position
 
@@ -38,7 +38,7 @@ class Sofa(Room):
         self.files = (room_path(settings),)
         self._measured = measured = _read(self.files[0])
         seats = _seats(self.files[0], self.n_sources)
-        if settings["talkers"]["angles"] is None:
+        if settings["talkers"]["angles"] in (None, "random"):
             self._rows = seats[0][draw_positions(settings, len(seats[0]))]
         else:
             wanted = ring(1, np.array(numbers(settings, "talkers.angles", self.n_sources)))
@@ -62,11 +62,12 @@ class Sofa(Room):
         reach = HALF_SINC + int(np.abs(self._delays).max())
         filters = delay_filters(self._delays, reach)[..., reach - self._ringing :]
         responses = self._measured.responses[self._rows][:, self._channels]
-        delayed = convolve(responses.reshape(-1, responses.shape[-1]), np.vstack(filters)[:, None])
+        delayed = convolve(
+            responses.reshape(-1, responses.shape[-1]), filters.reshape(-1, 1, filters.shape[-1])
+        )
         delayed = resample(delayed[:, 0], self._measured.sample_rate, self.sample_rate)
+        self.facts["rt60_measured"] = reverberation_time(delayed, self.sample_rate)
         return delayed.reshape(self.n_sources, self.n_channels, -1)
-
-    facts = Measured.facts
 
 
 @remembered

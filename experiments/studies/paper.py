@@ -33,11 +33,29 @@ def plots(results: Results) -> Iterator[Plot]:
         for name, kind in (("figure3", "envelopes"), ("figure4", "posteriors")):
             caption = (
                 f"The {kind} of the separated signals in two bins, f upwards and g downwards, and"
-                " their correlation coefficients. The bins are a typical pair, not the best."
+                f" their correlation coefficients. {_choice_of_bins(results.example)}"
             )
             yield Plot(name, caption, partial(draw_sequences, kind=kind))
-    if results.settings["room"]["model"] == "shoebox":
+    room, talkers = results.settings["room"], results.settings.get("talkers", {})
+    is_fixed = "random" not in (room.get("size"), room.get("centre"), talkers.get("angles"))
+    if (
+        room["model"] == "shoebox"
+        and is_fixed
+        and {"rt60", "distance"} <= set(results.table.select_dtypes("number"))
+    ):
         yield Plot("figure5", "The simulated set-up, from above.", draw_setup)
+
+
+def _choice_of_bins(example: dict[str, np.ndarray]) -> str:
+    if "medians" not in example:  # results of release 0.1.0
+        return "The bins are a typical pair, not the best."
+    return (
+        "Of all pairs from 500 to 2000 Hz and 400 Hz apart, this one is nearest the paper's two"
+        f" matrices. It is not typical: the posteriors of {example['rarity'][0]:.1%} of the pairs"
+        " correlate as well, and the median coefficient within a source is"
+        f" {example['medians'][0]:.2f} for envelopes and {example['medians'][1]:.2f} for"
+        " posteriors."
+    )
 
 
 def draw_spectrograms(results: Results) -> Figure:
@@ -99,7 +117,7 @@ def draw_sequences(results: Results, kind: str) -> Figure:
 
 def draw_setup(results: Results) -> Figure:
     """Figure 5, from the settings of the first scene and the rooms swept."""
-    settings = results.settings
+    settings = results.settings | {"array": {"positions": None} | results.settings["array"]}
     (width, depth, height), centre = settings["room"]["size"], np.array(settings["room"]["centre"])
     distances = np.sort(results.table.distance.dropna().unique())
     angles, offsets = talker_angles(settings), microphone_offsets(settings)
@@ -128,7 +146,7 @@ def draw_setup(results: Results) -> Figure:
         array.annotate(str(channel), place[:2], (0, 4), textcoords="offset points", ha="center")
     array.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     array.set(xlabel="x (cm)", ylabel="y (cm)")
-    array.set_title(f"Microphones,\n{100 * settings['array']['spacing']:g} cm apart")
+    array.set_title(f"Microphones,\n{100 * np.linalg.norm(offsets[1] - offsets[0]):.3g} cm apart")
     return figure
 
 

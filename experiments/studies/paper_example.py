@@ -1,7 +1,5 @@
 """The data of Figures 2 to 4: one separation seen from inside, kept small."""
 
-from itertools import combinations
-
 import numpy as np
 
 from ...align import find_permutations, permute, posterior
@@ -13,22 +11,33 @@ from ..scenes import Scene
 from ..trials.trial import first_stage
 
 RANGE = 70  # dB that a spectrogram shows
-CANDIDATES = np.arange(500, 2001, 50)  # hertz; the two bins of Figures 3 and 4 are among these
+BAND = 500, 2000  # hertz; the two bins of Figures 3 and 4 lie in it
 GAP = 400  # hertz between the two, at least
+PRINTED = [  # the matrices of section 4, for envelopes and for posteriors
+    [[0.01, 0.07, -0.10], [-0.09, 0.10, -0.15], [-0.07, -0.07, 0.44]],
+    [[0.51, -0.20, -0.29], [-0.25, 0.46, -0.23], [-0.28, -0.28, 0.55]],
+]
 
 
 def compute(cell: Cell, scene: Scene) -> Row:
-    """Spectrograms in whole dB above the floor, classes, and the sequences of two bins."""
+    """Spectrograms in whole dB above the floor, classes, and the sequences of two bins.
+
+    Later combinations give only their correlations, for the claim of section 4.
+    """
     stage = first_stage(cell, scene)
+    if cell.settings["combination"]:
+        return stage.correlations
     bins = stage.bins
     assert bins.truth is not None
     permutations = find_permutations(posterior, bins)
     order = permutation_errors(permutations, stage.optimal, stage.energies).matching
     envelopes = permute(np.abs(bins.separated()), stage.optimal)
     posteriors = permute(bins.posteriors, stage.optimal)
-    pair = _typical_pair(bins.frequencies, envelopes, posteriors)
+    pair, medians, rarity = _nearest_pair(bins.frequencies, envelopes, posteriors)
     floor = np.abs(bins.spectrogram).max() / 10 ** (RANGE / 20)
-    return {
+    return stage.correlations | {
+        "medians": medians,
+        "rarity": np.array([rarity]),
         "sources": _levels(bins.truth, floor),
         "mixtures": _levels(bins.spectrogram[:2], floor),
         "classes": binary_masks(bins.posteriors).argmax(axis=0).astype(np.uint8),
@@ -41,18 +50,22 @@ def compute(cell: Cell, scene: Scene) -> Row:
     }
 
 
-def _typical_pair(
+def _nearest_pair(
     frequencies: np.ndarray, envelopes: np.ndarray, posteriors: np.ndarray
-) -> np.ndarray:
-    """The two bins whose same-source correlations lie nearest the medians of all candidates."""
-    bins = np.unique(np.abs(frequencies - CANDIDATES[:, None]).argmin(axis=1))
-    pairs = [(f, g) for f, g in combinations(bins, 2) if frequencies[g] - frequencies[f] >= GAP]
-    first, second = np.transpose(pairs)
-    distance = np.zeros(len(pairs))
-    for sequences in map(standardised, (envelopes, posteriors)):
-        rho = np.einsum("kpt,kpt->p", sequences[:, first], sequences[:, second])
-        distance += np.abs(rho - np.median(rho))
-    return np.array(pairs[distance.argmin()])
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The two bins whose matrices are nearest the paper's, and how typical they are.
+
+    That is the median same-source coefficient of all candidates, for envelopes and for posteriors,
+    and the share of candidates whose posteriors correlate at least as well as the chosen ones.
+    """
+    bins = np.flatnonzero((frequencies >= BAND[0]) & (frequencies <= BAND[1]))
+    first, second = np.nonzero(frequencies[bins] - frequencies[bins, None] >= GAP)
+    standard = np.array([standardised(each[:, bins]) for each in (envelopes, posteriors)])
+    rho = np.einsum("kift,kjgt->fgkij", standard, standard, optimize=True)[first, second]
+    best = ((rho - PRINTED) ** 2).sum(axis=(1, 2, 3)).argmin()
+    same = np.einsum("pkii->pk", rho) / len(envelopes)
+    rarity = float((same[:, 1] >= same[best, 1]).mean())
+    return bins[[first[best], second[best]]], np.median(same, axis=0), rarity
 
 
 def _levels(spectrogram: np.ndarray, floor: float) -> np.ndarray:

@@ -42,7 +42,8 @@ def beam_patterns(cell: Cell, scene: Scene) -> Row:
 def plots(results: Results) -> Iterator[Plot]:
     """Scores by regime and reverberation time, and the beam patterns."""
     if results.score:
-        caption = f"Mean {SCORES[results.score]}. Bold: the best without seeing the sources."
+        score = SCORES.get(results.score, results.score)
+        caption = f"Mean {score}. Bold: the best without seeing the sources."
         if not results.failed.empty:
             caption += " A star marks a mean that lacks failed cells."
         yield Plot("scores", caption, draw_scores)
@@ -88,11 +89,18 @@ def draw_scores(results: Results) -> Figure:
         title = plotting.condition_title(dict(zip(others, values, strict=True)))
         axis.set(title=title.replace(": ", "\n"), xlabel=plotting.AXES["rt60"])
         axis.set_xticks(range(means.shape[1]), [f"{1000 * rt60:g}" for rt60 in means])
-        axis.set_yticks(range(len(systems)), map(plotting.title, systems))
+        axis.set_yticks(
+            range(len(systems)), [plotting.title(results, system) for system in systems]
+        )
         axis.tick_params(length=0)
         axis.spines[:].set_visible(False)
     figure.colorbar(
-        image, ax=axes, label=SCORES[score], extend="both", aspect=30, ticks=range(0, 21, 5)
+        image,
+        ax=axes,
+        label=SCORES.get(score, score),
+        extend="both",
+        aspect=30,
+        ticks=range(0, 21, 5),
     )
     return figure
 

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from multiprocessing.connection import wait
-from typing import Any
+from typing import Any, cast
 
 import cloudpickle
 
@@ -24,7 +24,7 @@ def run_apart(
     """Each task with its result, its exception, or a `ChildProcessError`. `tasks` may grow."""
     idle: list[Any] = []
     busy: dict[Any, Any] = {}
-    processes = {}
+    processes: dict[Any, Any] = {}
     try:
         while tasks or busy:
             while tasks and len(busy) < min(count, MAX_WORKERS):
@@ -39,9 +39,9 @@ def run_apart(
                 busy[pipe := idle.pop()] = tasks.popleft()
                 with suppress(ConnectionError):  # a crash shows when the answer is due
                     pipe.send_bytes(cloudpickle.dumps((function, busy[pipe])))
-            for ready in wait(busy):
+            for ready in cast(list[Any], wait(busy)):
                 try:
-                    result = ready.recv()  # type: ignore[union-attr]
+                    result = ready.recv()
                     idle.append(ready)
                 except (EOFError, ConnectionError):
                     processes[ready].join()

@@ -11,6 +11,7 @@ from tabulate import tabulate
 
 FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")  # what a spreadsheet would evaluate
 TEXT_COLUMNS = ("system", "variant", "case", "talkers", "message", "cell")
+BOLD = "\x02"  # on both sides of a cell's text
 BLANK = ["", "#N/A"]
 
 
@@ -30,17 +31,18 @@ def read_csv(path: Path) -> pd.DataFrame:
 
 def as_text(table: pd.DataFrame) -> str:
     """For a terminal."""
-    return _laid_out(table, "plain", str)
+    return _laid_out(table, "plain", lambda text: text.strip(BOLD))
 
 
 def as_markdown(table: pd.DataFrame, caption: str) -> str:
-    return f"{markdown_text(caption)}\n\n{_laid_out(table, 'pipe', markdown_text)}\n"
+    return f"{markdown_text(caption)}\n\n{_laid_out(table, 'pipe', _markdown_cell)}\n"
 
 
 def as_latex(table: pd.DataFrame, caption: str) -> str:
     """A `tabular` for the booktabs package, with its caption as a comment."""
     text = _laid_out(table, "latex_booktabs", str).replace("|", r"\textbar{}")
-    text = re.sub(r"(?<= )-(?=\d)", "$-$", re.sub(r"[\[*]", r"{\g<0>}", text))
+    text = re.sub(r"(?<=[ \x02(])-(?=\d)", "$-$", re.sub(r"[\[*]", r"{\g<0>}", text))
+    text = re.sub(f"{BOLD}(.*?){BOLD}", r"\\textbf{\1}", text.replace("±", r"$\pm$"))
     return f"% {' '.join(caption.split())}\n{text}\n"
 
 
@@ -62,9 +64,9 @@ def _decimals(name: str, values: pd.Series) -> int:
     """Settings and counts appear exactly. What was measured has one precision, however it ends."""
     if (values % 1 == 0).all():
         return 0
-    if "." in name or name in ("rt60", "distance"):
+    if "." in name or name.lower().startswith(("rt60", "distance")):
         return next((n for n in range(1, 6) if (values.round(n) == values).all()), 6)
-    return 3 if "rate" in name or "correlation" in name else 2
+    return 3 if re.search("rate|correlation|^p(_holm)?$", name) else 2
 
 
 def markdown_text(text: str) -> str:
@@ -72,9 +74,21 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text)
 
 
+def numeric_columns(table: pd.DataFrame) -> list[bool]:
+    """Those whose cells all begin with a number, and so stand to the right."""
+    columns = zip(*formatted(table), strict=True)
+    return [
+        all(re.match(rf"{BOLD}?(-?\d+\.|< |[-\d]+$)", c) for c in cells[1:]) for cells in columns
+    ]
+
+
+def _markdown_cell(text: str) -> str:
+    return markdown_text(text).replace(BOLD, "**")
+
+
 def _laid_out(table: pd.DataFrame, style: str, escape: Callable[[str], str]) -> str:
     header, *rows = ([escape(text) for text in row] for row in formatted(table))
-    sides = ["right" if is_numeric_dtype(kind) else "left" for kind in table.dtypes]
+    sides = ["right" if numeric else "left" for numeric in numeric_columns(table)]
     return tabulate(rows, header, style, disable_numparse=True, colalign=sides if rows else None)
 
 

@@ -18,6 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from ..support.memory import remembered
 from ..support.settings import Settings
+from ..trials.plugins import is_yaml
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def searching(folder: Path | str | None) -> Iterator[None]:
     if folder and not Path(folder).is_dir():
         raise ValueError(f"--config-dir: {folder} is not a folder")
     shared, kinds = Singleton._instances, (GlobalHydra, VersionBase, JobRuntime)
-    theirs = {kind: shared.pop(kind) for kind in kinds if kind in shared}
+    theirs: dict = {kind: shared.pop(kind) for kind in kinds if kind in shared}
     try:
         with initialize_config_module("bss.conf", job_name="bss", version_base="1.3"):
             if folder:
@@ -46,23 +47,33 @@ def options(group: str) -> list[str]:
 
 @remembered
 def composed(*choices: tuple[str, str]) -> Settings:
-    """conf/config.yaml with these (group, name) choices. Interpolations stay unresolved."""
+    """conf/config.yaml with these (group, name) choices; an empty name chooses nothing."""
     for group, name in choices:
-        if name not in options(group):
+        if name and name not in options(group):
             raise ValueError(f"unknown {group} {name!r}: use one of {', '.join(options(group))}")
     with explained():
-        config = compose("config", [f"{group}='{name}'" for group, name in choices])
+        config = compose("config", [f"{g}='{name}'" if name else f"~{g}" for g, name in choices])
     return cast(Settings, OmegaConf.to_container(config))
 
 
 @remembered
 def option(group: str, name: str) -> Settings:
-    """The contents of one file of a group, if there is one."""
+    """The contents of a YAML file, named by its path or in a group. Empty for any other name."""
     with explained():
-        found = name in options(group) and _loader().repository.load_config(f"{group}/{name}")
-    if found and not OmegaConf.is_dict(found.config):
-        raise ValueError(f"{group}/{name}.yaml must hold lines of the form `key: value`")
-    return cast(Settings, OmegaConf.to_container(found.config)) if found else {}
+        if is_yaml(name):
+            config = OmegaConf.load(name)
+        elif name in options(group):
+            config = _loader().repository.load_config(f"{group}/{name}").config
+        else:
+            return {}
+    if not OmegaConf.is_dict(config):
+        raise ValueError(f"the {group} {name} must hold lines of the form `key: value`")
+    return cast(Settings, OmegaConf.to_container(config))
+
+
+def merged(settings: Settings, changes: Settings) -> Settings:
+    with explained():
+        return cast(Settings, OmegaConf.to_container(OmegaConf.merge(settings, changes)))
 
 
 def resolved(settings: Settings) -> Settings:
@@ -76,7 +87,7 @@ def explained() -> Iterator[None]:
     """Turn a mistake in a config into a short ValueError."""
     try:
         yield
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError, OSError) as error:
         lines = str(error.__cause__ or error).split("\n\n")[0].splitlines()
         raise ValueError("bad config: " + " ".join(line.strip() for line in lines[:4])) from None
 

@@ -2,21 +2,29 @@
 
 import difflib
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from inspect import Parameter
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from hydra.core.override_parser.types import Glob
+
 from ...methods.sawada2007 import CLASSIFIERS
-from ..support.settings import Settings, choice, leaves, lookup, replaced, without
-from ..trials.plugins import Plugin
+from ..support.settings import Settings, checked, leaves, lookup, replaced, without
+from ..trials.plugins import Plugin, is_yaml, named, names
 from . import configs
 
 RUN_KEYS = ("output", "overwrite", "resume", "workers", "listen", "baseline")
 DECLARATIONS = ("experiment", "grid", "cases", "variants", "example")
 SYSTEM_KEYS = ("variant", "method", "classifier", "aligner")  # they choose what separates
-SUPPLIED = ("aligner", "truth", "directions")  # parameters of a method that the sweep fills in
+ROLES = ("method", "classifier", "aligner", "scene", "metric")
+METRICS = ["sir_improvement", "bss_eval", "si_sdr"]  # which a trial computes itself
+OWN_ROOM = {"model": "own", "unused": ["talkers.angles", "talkers.sway", "talkers.walk"]}
+# Parameters that the sweep fills in.
+SUPPLIED = {"method": ("aligner", "truth", "directions"), "classifier": ("seed", "frequencies")}
 MAX_CELLS = 200_000
 
 
@@ -33,13 +41,22 @@ class Point:
 class Grid:
     """The product of the axes. Overrides outrank variants, cases and the grid, in turn."""
 
-    def __init__(self, overrides: dict[str, list[Any]]) -> None:
-        self.overrides = dict(overrides)
+    def __init__(
+        self, overrides: dict[str, list[Any]], functions: dict[str, Callable] | None = None
+    ) -> None:
+        """`functions` are those given from Python, by name. A key with a leading + may be new."""
+        self.functions = dict(functions or {})
+        self.added = [key.lstrip("+") for key in overrides if key.startswith("+")]
+        self.overrides = {key.lstrip("+"): _expanded(key, v) for key, v in overrides.items()}
         self.name = str(self._single("experiment", "paper"))
-        self.base = base = configs.composed(("experiment", self.name))
+        self._declared = self._declaration()
+        self._base = cache(self._base)  # type: ignore[method-assign]
+        self.base = base = self._base()
         self.run = {key: self._single(key, base[key]) for key in RUN_KEYS}
         score = self._single("experiment.score", base["experiment"]["score"])
-        self.experiment: Settings = base["experiment"] | {"score": score}
+        name = base["experiment"]["name"] or Plugin("experiment", self.name, "").short_name
+        title = base["experiment"]["title"] or name
+        self.experiment = base["experiment"] | {"name": name, "title": title, "score": score}
         self.presets = {axis: base[f"{axis}s"] for axis in ("case", "variant") if base[f"{axis}s"]}
         axes = {axis: list(presets) for axis, presets in self.presets.items()}
         axes |= {key: v if isinstance(v, list) else [v] for key, v in leaves(base["grid"])}
@@ -71,52 +88,86 @@ class Grid:
             asked |= leaves(presets[values[axis]] or {})
         asked |= {key: values[key] for key in self.overrides} | (forced or {})
         groups = {group: str(asked[group]) for group in ("room", "corpus") if group in asked}
-        base = configs.composed(("experiment", self.name), *groups.items())
+        base = self._base(*groups.items())
+        if asked.get("scene", base["scene"]) is not None:
+            base = base | {"room": OWN_ROOM}
         unused = base["room"].get("unused", [])
         settings = without(base, *RUN_KEYS, *DECLARATIONS, "room.unused", *unused)
         chosen = {key: asked[key] for key in self.presets} | groups
         known = dict(leaves(without(settings, "room.model")))
         self._known.update(known)
-        for key in filter(known.__contains__, asked):
-            chosen[key] = _like(known[key], asked[key])
-            settings = replaced(settings, key, chosen[key])
-
-        plugins = {}
-        if settings["method"] is not None:
-            if settings["classifier"] is not None:
-                asked = {"method.classifier": choice(settings, "classifier", CLASSIFIERS)} | asked
-            method = plugins["method"] = self._plugin("method", settings["method"], asked, chosen)
-            aligner = settings["aligner"]
-            if "aligner" in method.accepted and any(k.startswith("aligner.") for k in asked):
-                aligner = aligner or method.accepted["aligner"].default
-            if "aligner" in method.accepted and aligner:
-                plugins["aligner"] = self._plugin("aligner", aligner, asked, chosen)
-        for key in {"aligner", "classifier"} - set(method.accepted if plugins else ()):
-            chosen.pop(key, None)
-        settings = without(settings, "classifier") | {"method": None, "aligner": None}
-        settings |= {role: plugin.settings for role, plugin in plugins.items()}
+        for key, value in asked.items():
+            if key in known or (key in self.added and key.partition(".")[0] not in ROLES):
+                chosen[key] = _like(known.get(key), value)
+                settings = replaced(settings, key, chosen[key])
+        plugins = self._plugins(settings, asked, chosen)
+        settings = without(settings, *ROLES) | {"method": None, "aligner": None}
+        settings |= {slot: plugin.settings for slot, plugin in plugins.items()}
         if "${" in repr(settings):
             settings = configs.resolved(settings)
-            for role, plugin in plugins.items():
-                plugins[role] = replace(plugin, parameters=settings[role]["parameters"])
+            for slot, plugin in plugins.items():
+                plugins[slot] = replace(plugin, parameters=settings[slot]["parameters"])
         for key in "room.path", "corpus.path":
             if (path := lookup(settings, key)) is not None:
                 settings = replaced(settings, key, str(Path(str(path)).expanduser().resolve()))
         return Point(settings, plugins, chosen)
 
+    def _declaration(self) -> Settings | None:
+        """What a user's experiment declares, unless it is in a config group."""
+        if self.name in configs.options("experiment") and self.name not in self.functions:
+            return None
+        if is_yaml(self.name):
+            return configs.option("experiment", self.name)
+        declared = Plugin("experiment", self.name, self.functions.get(self.name, self.name)).code()
+        if not isinstance(declared, dict):
+            raise ValueError(f"the experiment {self.name} must return a dict of settings")
+        return named(declared, self.functions)
+
+    def _base(self, *groups: tuple[str, str]) -> Settings:
+        if self._declared is None:
+            return configs.composed(("experiment", self.name), *groups)
+        if "defaults" in self._declared or isinstance(self._declared.get("room"), str):
+            raise ValueError(f"{self.name}: choose the room under `grid`, as `room: anechoic`")
+        return configs.merged(configs.composed(("experiment", ""), *groups), self._declared)
+
+    def _plugins(self, settings: Settings, asked: Settings, chosen: Settings) -> dict[str, Plugin]:
+        """By role; each metric under `metric NAME`. The method decides which others it takes."""
+        found, takes, classifier = {}, {}, settings["classifier"]
+        if settings["method"] is not None:
+            if classifier in CLASSIFIERS:
+                asked = {"method.classifier": classifier} | asked
+            found["method"] = self._plugin("method", settings["method"], asked, chosen)
+            takes = found["method"].accepted
+        if "classifier" in takes and classifier not in (None, *CLASSIFIERS):
+            found["classifier"] = self._plugin("classifier", classifier, asked, chosen)
+        if "aligner" in takes and (settings["aligner"] or any("aligner." in k for k in asked)):
+            name = settings["aligner"] or takes["aligner"].default
+            found["aligner"] = self._plugin("aligner", name, asked, chosen)
+        for key in {"aligner", "classifier"} - takes.keys():
+            chosen.pop(key, None)
+        if settings["scene"] is not None:
+            found["scene"] = self._plugin("scene", settings["scene"], asked, chosen)
+        for name in checked(settings, "metrics", lambda v: isinstance(v, list), "a list, as [a,b]"):
+            if name not in METRICS or name in self.functions:
+                metric = self._plugin("metric", name, asked, chosen)
+                if found.setdefault(f"metric {metric.short_name}", metric) is not metric:
+                    raise ValueError(f"two metrics are called {metric.short_name}: rename one")
+        return found
+
     def _plugin(self, role: str, name: Any, asked: Settings, chosen: Settings) -> Plugin:
         """`role.KEY` sets a parameter of all that take it, and `role.NAME.KEY` of one."""
         name = str(name)
         usual = dict(configs.option(role, name))
-        plugin = Plugin(role, name, usual.pop("_target_", name))
+        plugin = Plugin(role, name, self.functions.get(name, usual.pop("_target_", name)))
+        plugin.check_arguments()
         if refused := [key for key in usual if not plugin.takes(key)]:
             raise ValueError(f"{name}.yaml sets {refused[0]!r}, which its target does not take")
-        named = (p for p in plugin.accepted.values() if p.kind is not p.VAR_KEYWORD)
-        needed = {p.name: p.default for p in named if role != "method" or p.name not in SUPPLIED}
+        fixed = (p for p in plugin.accepted.values() if p.kind is not p.VAR_KEYWORD)
+        needed = {p.name: p.default for p in fixed if p.name not in SUPPLIED.get(role, ())}
         self._known.update(f"{role}.{key}" for key in needed)
         usual = {k: v for k, v in needed.items() if type(v) in (bool, int, float, str)} | usual
         given = dict(usual)
-        for prefix in (role, f"{role}.{name.rpartition(':')[2]}", f"{role}.{name}"):
+        for prefix in (role, f"{role}.{plugin.short_name}", f"{role}.{name}"):
             for key, value in asked.items():
                 owner, _, parameter = key.rpartition(".")
                 if owner == prefix and plugin.takes(parameter) and parameter != "aligner":
@@ -151,6 +202,15 @@ def stage(key: str) -> int:
     """0 for the scene, and more for the system. Later stages vary fastest."""
     head = key.partition(".")[0]
     return 1 + SYSTEM_KEYS.index(head) if head in SYSTEM_KEYS else 0
+
+
+def _expanded(key: str, values: list[Any]) -> list[Any]:
+    """Hydra's `glob(*)` stands for the names of a group."""
+    if values and isinstance(values[0], Glob):
+        values = values[0].filter(list(dict.fromkeys([*names(key), *configs.options(key)])))
+    if not values:
+        raise ValueError(f"{key} is given no value")
+    return values
 
 
 def _like(default: Any, value: Any) -> Any:

@@ -58,7 +58,7 @@ def _save(cache: Path, cell: Cell, outcome: Outcome) -> None:
 
 def _run_job(cache: Path, job: Job) -> None:
     """On one thread, so that no core is oversubscribed and no sum depends on their number."""
-    scene = functools.cache(lambda: Recipe(job[0].settings).build(cache))
+    scene = functools.cache(lambda: build_scene(job[0], cache))
     with thread_limit(1), _libraries().limit(limits=1):
         for cell in job:
             try:
@@ -72,10 +72,20 @@ def _run_job(cache: Path, job: Job) -> None:
             _save(cache, cell, outcome)
 
 
+def build_scene(cell: Cell, cache: Path | None) -> Scene:
+    seed_globals(cell, cell.settings["combination"])
+    source = cell.plugins.get("scene")
+    return Recipe(cell.settings).build(cache, source.bind() if source else None)
+
+
+def seed_globals(cell: Cell, offset: int = 0) -> None:
+    """A plug-in that draws from the global generators gets the same numbers on any worker."""
+    random.seed(seed := (cell.settings["seed"] + offset) % 2**32)
+    np.random.seed(seed)  # noqa: NPY002
+
+
 def _compute(cell: Cell, scene: Scene) -> Outcome:
-    # A plug-in that draws from the global generators gets the same numbers on any worker.
-    random.seed(cell.settings["seed"])
-    np.random.seed(cell.settings["seed"])  # noqa: NPY002
+    seed_globals(cell)
     result = cell.plugins["compute"].bind()(cell, scene)
     rows, arrays = [], {}
     for number, given in enumerate([result] if isinstance(result, dict) else result):

@@ -25,7 +25,7 @@ def choose_folder(grid: Grid, cells: Collection[str]) -> tuple[Path, Path]:
         return (Path(str(grid.run["output"])).expanduser(),) * 2
     words = sorted({re.sub(r"\W", "", key.rpartition(".")[2]) for key in grid.overrides})
     suffix = [*words[:3], digest(grid.overrides)[:6]] if words else []
-    usual = folder = ROOT / "-".join([grid.experiment["name"], *suffix])
+    usual = folder = ROOT / "-".join([re.sub(r"[^\w-]", "", grid.experiment["name"]), *suffix])
     for attempt in count(1):
         with suppress(ValueError):
             if not grid.run["overwrite"]:

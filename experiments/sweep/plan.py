@@ -9,13 +9,19 @@ import numpy as np
 from ..cell import Cell, Row
 from ..scenes import SCENE_KEYS, Recipe, combination_count
 from ..support.memory import remembered
-from ..support.settings import digest, integer, without
+from ..support.settings import digest, integer, leaves, without
 from ..support.versions import code_digest, file_digest
 from ..trials.plugins import Plugin
-from .grid import MAX_CELLS, Grid, Point, stage
+from .grid import MAX_CELLS, METRICS, Grid, Point, stage
 from .systems import default_baseline, system_names
 
-METRICS = ["sir_improvement", "bss_eval", "si_sdr"]
+# These count in a row's identity only if set, so that folders from before them can still grow.
+OPTIONAL: Row = {"talkers.levels": 0, "talkers.sway": 0, "talkers.walk": 0, "noise.kind": "white"}
+OPTIONAL |= dict.fromkeys(["talkers.overlap", "array.positions"])
+RESERVED_COLUMNS = (
+    *("system", "method", "aligner", "classifier", "combination", "talkers", "rt60", "distance"),
+    *("status", "message", "cell", "seconds", "audio"),
+)
 SHORT_NAMES = {"room.rt60": "rt60", "room.distance": "distance"}
 
 
@@ -44,10 +50,13 @@ def plan(grid: Grid) -> Plan:
         raise ValueError(f"baseline must be one of {listed}, not {grid.run['baseline']}")
     scenes: dict[str, list[Cell]] = {}
     for point, system in zip(points, systems, strict=True):
-        if not isinstance(names := point.settings["metrics"], list) or set(names) - set(METRICS):
-            raise ValueError(f"metrics must be a list out of {METRICS}, not {names}")
+        for metric in (p for p in point.plugins.values() if p.role == "metric"):
+            if metric.short_name in (*RESERVED_COLUMNS, *varying):
+                raise ValueError(f"a metric may not be called {metric.short_name}: rename it")
         for number in range(combination_count(point.settings)):
-            cell = _cell(point, grid.experiment["compute"], _labels(point, varying, number, system))
+            cell = _cell(
+                grid, point, grid.experiment["compute"], _labels(point, varying, number, system)
+            )
             scenes.setdefault(cell.scene, []).append(cell)
 
     originals, firsts = [], [key for key in scenes if scenes[key][0].labels["combination"] == 0]
@@ -55,8 +64,11 @@ def plan(grid: Grid) -> Plan:
     for scene in (firsts[round(place)] for place in np.linspace(0, len(firsts) - 1, n_heard)):
         first, *_ = scenes[scene] = [replace(cell, listen=True) for cell in scenes[scene]]
         labels = {k: v for k, v in first.labels.items() if not stage(k) and k != "system"}
-        point = Point(first.settings | {"method": None, "aligner": None}, {}, {})
-        originals.append(replace(_cell(point, "trials.listening:originals", labels), listen=True))
+        source = {role: plugin for role, plugin in first.plugins.items() if role == "scene"}
+        point = Point(first.settings | {"method": None, "aligner": None}, source, {})
+        originals.append(
+            replace(_cell(grid, point, "trials.listening:originals", labels), listen=True)
+        )
     cells = [cell for cells in scenes.values() for cell in cells]
     conditions = [SHORT_NAMES.get(key, key) for key in varying if not stage(key) and key != "seed"]
     baseline = grid.run["baseline"] or default_baseline(points, systems)
@@ -69,19 +81,26 @@ def _examples(grid: Grid) -> list[Cell]:
         return []
     try:
         point = grid.point({key: axis[0] for key, axis in grid.axes.items()}, grid.base["example"])
-        return [_cell(point, grid.experiment["example"], {"example": grid.name, "combination": 0})]
+        numbers = range(combination_count(point.settings))
+        labels = ({"example": grid.name, "combination": number} for number in numbers)
+        return [_cell(grid, point, grid.experiment["example"], each) for each in labels]
     except ValueError as error:
         logging.getLogger("bss").warning("leaving out the figures of the example: %s", error)
         return []
 
 
-def _cell(point: Point, compute: str, labels: Row) -> Cell:
+def _cell(grid: Grid, point: Point, compute: str, labels: Row) -> Cell:
     settings = without(point.settings, "combinations") | {"combination": labels["combination"]}
+    unset = [key for key, value in leaves(settings) if key in OPTIONAL and value == OPTIONAL[key]]
+    scored = [key for key in settings if key.startswith("metric ")]
+    measured = without(settings, *unset, *scored) | {"metrics": METRICS}  # more may be added later
+    task = Plugin("compute", compute, grid.functions.get(compute, compute))
+    task.check_arguments()
     return Cell(
         settings=settings,
-        plugins=point.plugins | {"compute": Plugin("compute", compute, compute)},
+        plugins=point.plugins | {"compute": task},
         scene=_checked_scene(json.dumps({k: settings[k] for k in SCENE_KEYS if k in settings})),
-        identity=digest([settings, compute]),
+        identity=digest([measured, compute]),
         labels=labels,
     )
 
@@ -103,7 +122,8 @@ def _labels(point: Point, keys: list[str], combination: int, system: str | None)
     labels["combination"] = combination
     if method:
         labels |= {"system": system, "method": method["name"]}
-        labels["classifier"] = method["parameters"].get("classifier")
+        own = point.plugins.get("classifier")
+        labels["classifier"] = own.name if own else method["parameters"].get("classifier")
         labels["aligner"] = aligner and aligner["name"]
     labels |= {key: value for key, value in varying.items() if key not in labels}
     return {k: json.dumps(v) if isinstance(v, list | dict) else v for k, v in labels.items()}

@@ -17,15 +17,23 @@ from .plan import Plan
 ROLES = ("method", "aligner")
 
 
-def record(grid: Grid, plan: Plan, outcomes: dict[str, Outcome]) -> dict[str, bytes]:
+def record(
+    grid: Grid, plan: Plan, outcomes: dict[str, Outcome], config_dir: object
+) -> dict[str, bytes]:
     """The table comes last, so a folder that has one has all the rest."""
-    rows, arrays, files, scenes = [], {}, {}, []
-    for cell in plan.cells + plan.examples:
+    rows, files, scenes = [], {}, []
+    arrays: dict = {}
+    for cell in plan.cells + plan.examples[:1]:
         outcome = outcomes[cell.key]
         prefix = "example" if "example" in cell.labels else cell.identity
         closing = {"status": outcome.status, "message": outcome.message, "cell": cell.identity}
         rows += [cell.labels | row | closing for row in outcome.rows if prefix != "example"]
         arrays |= {f"{prefix}/{k}": a for k, a in outcome.arrays.items() if "/audio/" not in k}
+    if any(name.startswith("example/") for name in arrays):  # its numbers, for every combination
+        numbers = pd.DataFrame(cell.labels | outcomes[cell.key].rows[0] for cell in plan.examples)
+        arrays |= {
+            f"example/all/{k}": v.to_numpy() for k, v in numbers.select_dtypes("number").items()
+        }
 
     def keep_audio(cell: Cell, stem: str) -> list[str]:
         """Files are numbered, as names of systems may hold any character."""
@@ -47,12 +55,20 @@ def record(grid: Grid, plan: Plan, outcomes: dict[str, Outcome]) -> dict[str, by
     config = {
         "format_version": FORMAT_VERSION,
         "experiment": grid.experiment,
-        "overrides": grid.overrides,
+        "source": grid.name,
+        "config_dir": config_dir and str(config_dir),
+        "overrides": {"+" * (key in grid.added) + key: v for key, v in grid.overrides.items()},
         "axes": grid.axes,
         "conditions": plan.conditions,
         "baseline": plan.baseline,
         "settings": without(plan.cells[0].settings, "combination"),
         "systems": {c.labels["system"]: {r: c.settings[r] for r in ROLES} for c in systems},
+        "metrics": {
+            plugin.short_name: {"lower_is_better": getattr(plugin.code, "lower_is_better", False)}
+            for cell in plan.cells
+            for plugin in cell.plugins.values()
+            if plugin.role == "metric"
+        },
         "audio": scenes,
         "versions": versions(),
     }

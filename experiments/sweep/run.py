@@ -10,9 +10,9 @@ from typing import Any
 from ...compiled.threads import thread_count
 from ..cell import FAILED, Cell, Outcome
 from ..presentation.publish import exhibit_files
-from ..results import Results, agreement
+from ..results import SCORES, Results, agreement
 from ..support import owned
-from ..support.settings import flag, integer
+from ..support.settings import choice, flag, integer, leaves
 from ..trials import plugins
 from . import cluster, configs, jobs, output
 from .grid import Grid
@@ -20,19 +20,49 @@ from .plan import plan
 from .record import record
 
 log = logging.getLogger("bss")
+LIST_DEPTHS = {  # how deeply one value of these settings is nested
+    **dict.fromkeys(["metrics", "talkers.angles", "talkers.levels", "talkers.walk"], 1),
+    **dict.fromkeys(["room.size", "room.centre", "room.channels", "room.positions"], 1),
+    **dict.fromkeys(["room.attenuations", "room.delays", "windows", "thresholds"], 1),
+    **dict.fromkeys(["array.positions", "room.gains"], 2),
+}
+
+
+def run_sweep(
+    settings: dict[str, Any] | None = None,
+    output: Path | str | None = None,
+    *,
+    config_dir: Path | str | None = None,
+    figures: bool = True,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Results:
+    """Run `bss sweep` with these settings. Cells that fail are in the results, marked as such.
+
+    A list is swept, unless the setting is itself a list, as `talkers.angles` is. Functions may
+    stand where names do. `progress` is told how many cells are done, of how many.
+    """
+    functions: dict[str, Callable] = {}
+    given = plugins.named((settings or {}) | ({"output": output} if output else {}), functions)
+    overrides = {key: _swept(key, value) for key, value in leaves(given)}
+    return sweep(overrides, functions, config_dir, figures, progress)
 
 
 def sweep(
     overrides: dict[str, list[Any]],
-    config_dir: Path | str | None = None,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    functions: dict[str, Callable],
+    config_dir: Path | str | None,
+    figures: bool,
+    progress: Callable[[int, int], object],
 ) -> Results:
-    """Run every combination of these values. Cells that fail are in the results, marked as such."""
+    """Every combination of these values."""
     with plugins.isolated(), configs.searching(config_dir):
-        grid = Grid({key: values for key, values in overrides.items() if "hydra" not in key[:7]})
+        grid = Grid(
+            {k: values for k, values in overrides.items() if "hydra" not in k[:7]}, functions
+        )
         work, launcher = plan(grid), cluster.launcher_settings(overrides)
         count = grid.run["workers"] and integer(grid.run, "workers", 1, 10_000)
         overwrite, resume = (flag(grid.run, key) for key in ("overwrite", "resume"))
+        _check_presentation(grid, work.cells[0])
         identities = {cell.identity for cell in work.cells}
         folder, usual = output.choose_folder(grid, identities)
         output.check_folder(folder, identities, overwrite)  # before leaving any trace
@@ -57,14 +87,28 @@ def sweep(
                     if outcome.message not in reasons:
                         reasons.add(outcome.message)
                         log.warning("%s at %s: %s", outcome.status, cell, outcome.details)
-            owned.replace(Path(stage), files := record(grid, work, outcomes))
+            owned.replace(Path(stage), files := record(grid, work, outcomes, config_dir))
             if old := output.earlier(folder):
                 output.check_replacement(Results(stage), old, overwrite)
-            drawn = exhibit_files(Results(stage), 0 if launcher else workers)
+            drawn = exhibit_files(Results(stage), 0 if launcher else workers) if figures else {}
             owned.replace(folder, drawn | files)
     if before and (todo or folder != usual):
         log.info("%s", agreement(Results(folder), before))
-    return Results(folder)
+    return Results(folder, functions)
+
+
+def _check_presentation(grid: Grid, cell: Cell) -> None:
+    plugins.import_place(grid.experiment["present"])
+    scores = [*SCORES, *(p.short_name for p in cell.plugins.values() if p.role == "metric")]
+    if grid.experiment["compute"] == "trials.trial:compute":
+        choice({"experiment": grid.experiment}, "experiment.score", scores)
+
+
+def _swept(key: str, value: Any) -> list[Any]:
+    depth, first = 0, value
+    while isinstance(first, list) and first:
+        depth, first = depth + 1, first[0]
+    return value if depth > LIST_DEPTHS.get(key, 0) else [value]
 
 
 def _kept(cells: list[Cell], cache: Path, trusting: bool) -> tuple[dict[str, Outcome], list]:

@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from ..support.settings import leaves
-from .grid import Grid, Point
+from ..trials.plugins import Plugin
+from .grid import SYSTEM_KEYS, Grid, Point
 
 
 def system_names(grid: Grid, points: list[Point], varying: list[str]) -> list[str | None]:
@@ -16,16 +17,24 @@ def system_names(grid: Grid, points: list[Point], varying: list[str]) -> list[st
         variant = point.chosen.get("variant")
         preset = dict(leaves(grid.presets["variant"][variant] or {})) if variant else {}
         parts, details = [variant] if variant else [], []
-        for role, plugin in point.plugins.items():
-            is_last = role == list(point.plugins)[-1]
-            if role in varying or (role in grid.overrides if variant else is_last):
+        roles = [role for role in ("method", "aligner") if role in point.plugins]
+        own = point.plugins.get("classifier")
+        for role, plugin in _system(point).items():
+            is_last = role == roles[-1]
+            if plugin is own:
+                details.append(Path(plugin.name).name)
+            elif role in varying or (role in grid.overrides if variant else is_last):
                 short = Path(plugin.name).name
                 parts.append(short if clashes[short] == 1 else plugin.name)
             for key, value in plugin.parameters.items():
                 pattern = rf"({role}\.(.+\.)?)?{key}"
                 keys = {k for k in point.chosen if re.fullmatch(pattern, k)}
                 in_variant = keys & preset.keys() and not keys & grid.overrides.keys()
-                if (key in plugin.changed or keys & set(varying)) and not in_variant:
+                if (
+                    (key in plugin.changed or keys & set(varying))
+                    and not in_variant
+                    and not (own and key == "classifier")
+                ):
                     details.append(
                         value if key == "classifier" else f"{key}={value}".removesuffix(".0")
                     )
@@ -37,7 +46,8 @@ def system_names(grid: Grid, points: list[Point], varying: list[str]) -> list[st
 def default_baseline(points: list[Point], names: list[str | None]) -> str:
     """Posterior, or else the first system: at its defaults, but for settings that all share."""
     changes = {
-        name: {(r, k, repr(v)) for r, p in point.plugins.items() for k, v in p.changed.items()}
+        name: {(r, k, repr(v)) for r, p in _system(point).items() for k, v in p.changed.items()}
+        | {("method", "own", p.name) for r, p in point.plugins.items() if r == "classifier"}
         for name, point in zip(names, points, strict=True)
         if name
     }
@@ -48,3 +58,7 @@ def default_baseline(points: list[Point], names: list[str | None]) -> str:
         if name and changes[name] <= {change for change in shared if change[0] == "method"}
     }
     return max(fair, key=fair.__getitem__, default="")
+
+
+def _system(point: Point) -> dict[str, Plugin]:
+    return {role: plugin for role, plugin in point.plugins.items() if role in SYSTEM_KEYS}

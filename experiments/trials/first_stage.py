@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ...align import Aligner, find_permutations, optimal, permute
+from ...align.assignment import assign
 from ...align.diagnostics import class_energies, permutation_errors
 from ...align.regional import standardised
 from ...methods.two_stage import Analysis
 from ...task import Separation
 from ..cell import Row
+
+PICKED_BINS = 64  # evenly spaced; their 2000 pairs give the rate within a per cent
 
 
 class FirstStage:
@@ -22,8 +25,12 @@ class FirstStage:
         self.optimal, self.energies = find_permutations(optimal, bins), class_energies(bins)
         self.correlations: Row = {}
         for name, values in ("envelope", np.abs(bins.separated())), ("posterior", bins.posteriors):
-            same, other = mean_correlations(permute(values, self.optimal))
+            aligned = permute(values, self.optimal)
+            same, other = mean_correlations(aligned)
             self.correlations |= {f"{name}_correlation": same, f"{name}_cross_correlation": other}
+            self.correlations[f"{name}_pick_rate"] = pick_rate(
+                aligned[:, :: -(-aligned.shape[1] // PICKED_BINS)]
+            )
 
     def continue_with(self, aligner: Aligner) -> tuple[Separation, Row]:
         """What the method returns with this aligner, and how the aligner did."""
@@ -51,3 +58,12 @@ def mean_correlations(sequences: np.ndarray) -> tuple[float, float]:
     sums, flat = standard.sum(axis=1), standard.reshape(n_sources, -1)
     matrix = (sums @ sums.T - flat @ flat.T) / (n_bins * (n_bins - 1))
     return float(matrix.diagonal().mean()), float(matrix[~np.eye(n_sources, dtype=bool)].mean())
+
+
+def pick_rate(sequences: np.ndarray) -> float:
+    """The share of pairs of aligned bins whose correlations alone choose the right permutation."""
+    n_sources, n_bins, _ = sequences.shape
+    flat = standardised(sequences).reshape(n_sources * n_bins, -1)
+    rho = (flat @ flat.T).reshape(n_sources, n_bins, n_sources, n_bins).swapaxes(1, 2)
+    picked = assign(rho[:, :, *np.triu_indices(n_bins, 1)])
+    return float((np.arange(n_sources) == picked.T).all(axis=1).mean())

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ...align import ALIGNERS
+from ...methods.sawada2007 import CLASSIFIERS
 from ...separation import METHODS
 from ..support.memory import forget, remembered
 from ..support.settings import Settings, digest
@@ -22,8 +23,14 @@ from ..support.settings import Settings, digest
 BUILT_IN = {
     "aligner": {name: f"bss.align:{name}" for name in ALIGNERS},
     "method": {name: f"bss.methods.{target}" for name, target in METHODS.items()},
+    "metric": {name: f"bss.metrics.perceptual:{name}" for name in ("stoi", "estoi", "pesq")},
 }
-ARGUMENTS = {"compute": 2}  # that come before a function's parameters; by default 1
+ARGUMENTS = {
+    "compute": 2,
+    "classifier": 2,
+    "metric": 3,
+    "experiment": 0,
+}  # that come before a function's parameters; by default 1
 LIBRARIES = {sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib")}
 
 
@@ -54,6 +61,19 @@ class Plugin:
         target = self.name if callable(self.target) else self.target
         return {"name": self.name, "target": target, "parameters": self.parameters}
 
+    @property
+    def short_name(self) -> str:
+        """The function's, or the YAML file's."""
+        return Path(self.name).stem if is_yaml(self.name) else self.name.rpartition(":")[2]
+
+    def check_arguments(self) -> None:
+        count = ARGUMENTS.get(self.role, 1)
+        code = partial(self.code.__call__, None) if inspect.isclass(self.code) else self.code
+        try:
+            inspect.signature(code).bind_partial(*range(count))
+        except TypeError:
+            raise ValueError(f"{self.role} {self.name} must take {count} arguments") from None
+
     def takes(self, name: str) -> bool:
         return any(p.name == name or p.kind is p.VAR_KEYWORD for p in self.accepted.values())
 
@@ -63,6 +83,27 @@ class Plugin:
         bound = partial(bound()) if inspect.isclass(self.code) else bound
         vars(bound).update(__name__=self.name, oracle=getattr(self.code, "oracle", False))
         return bound
+
+
+def is_yaml(name: str) -> bool:
+    return name.endswith((".yaml", ".yml"))
+
+
+def named(value: Any, functions: dict[str, Callable]) -> Any:
+    """Plain settings, in which each function has become a new name in `functions`."""
+    if isinstance(value, dict):
+        return {key: named(item, functions) for key, item in value.items()}
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return [named(item, functions) for item in value]
+    if not callable(value):
+        value = str(value) if isinstance(value, Path) else value
+        return value.item() if isinstance(value, np.generic) else value
+    name = getattr(getattr(value, "func", value), "__name__", type(value).__name__).strip("<>")
+    is_ours = str(getattr(value, "__module__", "")).startswith("bss.")
+    reserved = [] if is_ours else [*ALIGNERS, *METHODS, *CLASSIFIERS]
+    while name in reserved or functions.setdefault(name, value) is not value:
+        name += "_"
+    return name
 
 
 @remembered

@@ -29,6 +29,7 @@ def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
         return separation, details | {"audio": separation.sources}
     if supplied and supplied["aligner"].oracle:
         raise NotApplicable("an oracle aligner works only in a two-stage method: sawada2007, fdica")
+    supplied |= _classifier(cell)
     if getattr(method.code, "oracle", False):
         supplied["truth"] = scene.references
     unsteered = "directions" in method.accepted and method.parameters.get("directions") is None
@@ -51,7 +52,17 @@ def score(cell: Cell, scene: Scene, separation: Separation) -> Row:
         scores |= {f"image_{name}": getattr(images, name) for name in ("sdr", "isr", "sir", "sar")}
     if "si_sdr" in names:
         scores["si_sdr"] = metrics.si_sdr(scene.references, separation.sources).si_sdr
+    for metric in (plugin for plugin in cell.plugins.values() if plugin.role == "metric"):
+        values = metric.bind()(scene.references, matched(scene, separation), scene.sample_rate)
+        if np.shape(values) not in ((), (scene.n_sources,)) or values is None:
+            raise ValueError(f"metric {metric.name} must return a number, or one for each talker")
+        scores[metric.short_name] = values
     return {column: np.mean(values) for column, values in scores.items()}
+
+
+def matched(scene: Scene, separation: Separation) -> np.ndarray:
+    """A copy of the outputs, in the order of the references that gives the best SI-SDR."""
+    return separation.sources[metrics.si_sdr(scene.references, separation.sources).matching]
 
 
 def first_stage(cell: Cell, scene: Scene) -> FirstStage:
@@ -61,10 +72,16 @@ def first_stage(cell: Cell, scene: Scene) -> FirstStage:
     def analyse() -> FirstStage:
         start = time.perf_counter()
         options = {key: value for key, value in method.parameters.items() if key != "aligner"}
+        options |= _classifier(cell)
         analysis = method.code.analyse(make_task(**_inputs(cell, scene))[0], **options)
         return FirstStage(analysis, time.perf_counter() - start, scene.references)
 
-    return scene.shared("first stage", digest(method.settings), analyse)
+    key = digest([method.settings, cell.settings.get("classifier")])
+    return scene.shared("first stage", key, analyse)
+
+
+def _classifier(cell: Cell) -> dict[str, Any]:
+    return {"classifier": cell.plugins["classifier"].bind()} if "classifier" in cell.plugins else {}
 
 
 def _inputs(cell: Cell, scene: Scene) -> dict[str, Any]:

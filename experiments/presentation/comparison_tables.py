@@ -1,0 +1,126 @@
+"""The tables of any sweep that compares methods or aligners: as numbers, and for reading."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ..results import SCORES, Results
+from ..support.tables import BOLD
+from .exhibits import Table
+from .statistics import differences, intervals, tested
+
+INTERVALS = "95% intervals over talker combinations"
+ORACLES = ("optimal", "ideal")  # they know the sources, so they are never called the best
+HEADERS = SCORES | {
+    "system": "System",
+    "case": "Case",
+    "rt60": "RT60 (s)",
+    "distance": "Distance (m)",
+    "permutation_error_rate": "Error rate",
+    "weighted_error_rate": "Error rate by energy",
+    "aligner_ms": "Time (ms)",
+}
+
+
+def tables(results: Results) -> Iterator[Table]:
+    """Means by system and by condition, paired differences, and aligners' diagnostics."""
+    rows, conditions, score = _in_order(results), results.conditions, results.score
+    note = f"with {INTERVALS}. Bold: the best that does not know the sources."
+    groups = rows.groupby("system", sort=False)
+    means = groups[results.scores].mean().assign(scenes=groups.size()).reset_index()
+    texts = {name: _means(results, rows, name, []).text for name in results.scores}
+    yield Table(
+        "summary",
+        f"Mean scores, {note}",
+        means,
+        _titled(results, means[["system"]].assign(**texts)),
+    )
+    if score and conditions:
+        each = _means(results, rows, score, conditions).set_index([*conditions, "system"])
+        wide = [each[part].unstack("system", sort=False) for part in ("mean", "text")]
+        wide = [part.reindex(columns=results.systems) for part in wide]
+        numbers = wide[0].rename(columns=lambda name: f"{name} " if name in conditions else name)
+        shown = wide[1].rename(columns=lambda name: f"{results.title_of(name)} ").reset_index()
+        caption = f"{score_label(results)} by condition, {note}"
+        yield Table("conditions", caption, numbers.reset_index(), _titled(results, shown))
+    if score and (paired := paired_rows(results)) is not None:
+        yield _paired("paired", results, tested(paired, score, ["system"]))
+        if conditions:
+            yield _paired(
+                "paired_by_condition", results, tested(paired, score, ["system", *conditions])
+            )
+    if "aligner_seconds" in rows:
+        groups = rows.dropna(subset="aligner_seconds").groupby("system", sort=False)
+        rates = groups[["permutation_error_rate", "weighted_error_rate"]].mean()
+        rates = rates.assign(aligner_ms=1000 * groups.aligner_seconds.median()).reset_index()
+        caption = "Mean error rates against Optimal, and the median run time of the aligner alone."
+        yield Table("diagnostics", caption, rates, _titled(results, rates))
+
+
+def paired_rows(results: Results) -> pd.DataFrame | None:
+    """The other systems' rows, with the score less the baseline's."""
+    if not results.score or not results.baseline:
+        return None
+    paired = differences(_in_order(results), results.score, results.baseline, results.conditions)
+    return None if paired.empty else paired
+
+
+def paired_caption(results: Results) -> str:
+    baseline = results.title_of(str(results.baseline))
+    return f"{score_label(results)} less that of {baseline} on the same scenes, with {INTERVALS}."
+
+
+def score_label(results: Results) -> str:
+    return SCORES.get(str(results.score), str(results.score))
+
+
+def _means(results: Results, rows: pd.DataFrame, score: str, by: list[str]) -> pd.DataFrame:
+    """`intervals` by system, and their `text`, with the best of each group in bold."""
+    means = intervals(rows, score, [*by, "system"])
+    blind = (results.sign(score) * means["mean"]).mask(
+        means.system.str.split().str[0].isin(ORACLES)
+    )
+    best = (
+        blind.groupby([means[key] for key in by], dropna=False).transform("max")
+        if by
+        else blind.max()
+    )
+    texts = means.apply(
+        lambda row: _mean(row) + f" ± {row.high - row['mean']:.2f}" * pd.notna(row.high), axis=1
+    )
+    return means.assign(
+        text=texts.mask((blind == best) & (len(results.systems) > 1), BOLD + texts + BOLD)
+    )
+
+
+def _paired(name: str, results: Results, table: pd.DataFrame) -> Table:
+    shown = table.loc[:, :"mean"].drop(columns="mean")
+    ends = table.apply(
+        lambda row: f" ({row.low:z.2f} to {row.high:z.2f})" * pd.notna(row.low), axis=1
+    )
+    shown["Difference"] = table.apply(_mean, axis=1) + ends
+    for column, header in ("p", "p"), ("p_holm", "p (Holm)"):
+        texts = table[column].map("{:.3f}".format).mask(table[column] < 0.001, "< 0.001")
+        shown[header] = texts.mask(table[column].isna(), "-")
+    table.insert(1, "baseline", results.baseline)
+    caption = f"{paired_caption(results)} Paired t-tests, corrected over the rows of this table."
+    return Table(
+        name, caption, table.rename(columns={"mean": "difference"}), _titled(results, shown)
+    )
+
+
+def _mean(row: pd.Series) -> str:
+    return "-" if pd.isna(row["mean"]) else f"{row['mean']:z.2f}"
+
+
+def _titled(results: Results, table: pd.DataFrame) -> pd.DataFrame:
+    if "system" in table:
+        table = table.assign(system=table.system.map(results.title_of))
+    return table.rename(columns=HEADERS)
+
+
+def _in_order(results: Results) -> pd.DataFrame:
+    """The good rows by system, however the file has been sorted."""
+    return results.ok.sort_values(
+        "system", key=lambda s: s.map(results.systems.index), kind="stable"
+    )
