@@ -94,7 +94,7 @@ def test_each_claim_is_supported_contradicted_inconclusive_or_not_tested():
     assert judged([8, 6, 10, 12], [3, 6, 9, 11]) == "ssss"
     assert judged([11, 6, 10, 12], [3, 6, 9, 11], lead=-0.02) == "cssc"
     assert judged([8, 11, 10, 12], [9, 10, 9.5, 11]) == "cccs"
-    assert judged([10.3, 10, 10, 12], [9.3, 9, 9, 11], spread=3) == "iiii"
+    assert judged([10.3, 10.3, 10, 12], [9.3, 9.8, 9, 11], spread=3) == "iiii"
     assert judged([8], [3]) == "nnns"
 
 

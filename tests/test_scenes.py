@@ -249,7 +249,7 @@ def test_a_moving_talkers_delay_follows_the_path(motion, span):
     given = ["talkers.count=2", "talkers.angles=[90,200]", "array.microphones=2", "room.rt60=0"]
     made = recipe(*given, f"talkers.{motion}", "array.spacing=0.1", "duration=6")
     images = made.room.images(np.random.default_rng(0).standard_normal((2, 48000)), None)
-    spectra = np.fft.rfft(images.reshape(2, 2, 60, 800))[..., 20:100]
+    spectra = np.fft.rfft(images.reshape(2, 2, 60, 800) * np.hanning(800))[..., 20:100]
     slopes = np.angle(spectra[:, 0] * spectra[:, 1].conj()) / (2 * np.pi * 10 * np.arange(20, 100))
     walker, still = np.median(slopes, axis=-1) * 343 / 0.1  # the cosines of their azimuths
     assert np.ptp(still) < 0.02 < np.ptp(walker)

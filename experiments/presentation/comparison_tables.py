@@ -24,6 +24,8 @@ HEADERS = SCORES | {
 
 def tables(results: Results) -> Iterator[Table]:
     """Means by system and by condition, paired differences, and aligners' diagnostics."""
+    if not results.systems:
+        return
     rows, conditions, score = _in_order(results), results.conditions, results.score
     note = f"with {INTERVALS}. Bold: the best that does not know the sources."
     groups = rows.groupby("system", sort=False)
