@@ -9,13 +9,13 @@ from functools import partial
 
 import numba
 import numpy as np
+from bss.fullrank.learning import Settings, learn
+from bss.fullrank.separator import observations
 
 from bss import Stft, classification
 from bss.compiled.groups import real_lanes, to_lanes
 from bss.compiled.lanes import WIDTH, Lanes
 from bss.fullrank import multiframe
-from bss.fullrank.learning import Settings, learn
-from bss.fullrank.separator import observations
 
 Timed = tuple[Callable[[], object], float]
 GROUP = 2

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-SOURCES = range(2, 9)
+SOURCES = range(1, 9)
 CHANNELS = range(2, 17)
 MIN_RATE, MAX_RATE = 4_000, 192_000
 MIN_SECONDS, MAX_SECONDS = 0.25, 12 * 3600
@@ -26,9 +26,9 @@ def check_real(samples: np.ndarray) -> None:
         raise ValueError(f"the mixture must hold real numbers, not {samples.dtype}")
 
 
-def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int) -> None:
+def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int | None) -> None:
     """Refuse what the sizes alone rule out, before any sample is read."""
-    if not isinstance(n_sources, Integral) or n_sources not in SOURCES:
+    if n_sources is not None and not (isinstance(n_sources, Integral) and n_sources in SOURCES):
         raise ValueError(
             f"the number of sources must be a whole number from {SOURCES[0]} to {SOURCES[-1]},"
             f" not {n_sources!r}"

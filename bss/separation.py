@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .checks import check_memory, check_microphones, check_real, check_seed, check_sizes
+from .checks import SOURCES, check_memory, check_microphones, check_real, check_seed, check_sizes
 from .survey import survey
-from .task import Method, Separation, Task
+from .task import Method, NotApplicable, Separation, Task
+from .turns import find_turns
 
 DEFAULT_METHOD = "fullrank"
 METHODS = {  # name -> "module:function" under bss.methods, imported on first use
@@ -41,7 +42,7 @@ def find_method(method: str | Method) -> Method:
 def separate(
     mixture: np.ndarray,
     sample_rate: float,
-    n_sources: int,
+    n_sources: int | None = None,
     *,
     method: str | Method = DEFAULT_METHOD,
     reference: int | None = None,
@@ -52,6 +53,8 @@ def separate(
 ) -> Separation:
     """Separate a (channels, samples) mixture of any real dtype into `n_sources` sources.
 
+    Without `n_sources`, the talkers are counted.
+
     The result's `sources` are at the mixture's level and timing, as channel `reference` hears
     them: by default channel 0, or the first live one if that is dead. `images=True` adds each
     source at every microphone. `microphones` are (channels, 3) positions, for methods that use
@@ -61,14 +64,24 @@ def separate(
     check_options(function, options)
     mixture = np.asarray(mixture)
     task, level = make_task(mixture, sample_rate, n_sources, reference, seed, microphones, images)
+    if task.n_sources == 1 and method in METHODS and method != DEFAULT_METHOD:
+        raise NotApplicable(
+            f"there is one talker, and {method} needs two or more: use {DEFAULT_METHOD}"
+        )
     result = function(task, **options)
     if not isinstance(result, Separation):
         result = Separation(sources=np.asarray(result))
     _check_result(result, task, getattr(function, "__name__", type(function).__name__))
     peak = (np.float64 if mixture.dtype == np.float64 else np.float32)(level)
+    sources = result.sources * peak
     return replace(
         result,
-        sources=result.sources * peak,
+        sources=sources,
+        residual=mixture[task.reference].astype(sources.dtype) - sources.sum(axis=0),
+        turns=find_turns(result.sources, task.sample_rate)
+        if result.turns is None
+        else result.turns,
+        doubt=result.doubt or (task.census and task.census.doubt),
         images=None if result.images is None else result.images * peak,
         apply=result.apply and partial(_apply_checked, result.apply, len(mixture)),
     )
@@ -77,7 +90,7 @@ def separate(
 def make_task(
     mixture: np.ndarray,
     sample_rate: float,
-    n_sources: int,
+    n_sources: int | None,
     reference: int | None,
     seed: int,
     microphones: np.ndarray | None,
@@ -86,12 +99,21 @@ def make_task(
     """Check a mixture and scale it to unit peak. Returns the peak that it had too."""
     check_real(mixture)
     check_sizes(mixture.shape, sample_rate, n_sources)
-    check_memory(mixture.shape, n_sources)
+    check_memory(mixture.shape, n_sources or SOURCES[0])
     check_seed(seed)
     found = survey(mixture, sample_rate, reference)
     scaled = np.divide(mixture, np.float64(found.peak), out=np.empty(mixture.shape, np.float32))
     scaled.flags.writeable = False
+    census = None
+    if n_sources is None:
+        from .fullrank.census import take_census
+
+        census = take_census(
+            scaled - scaled.mean(axis=1, keepdims=True), sample_rate, found.distinct
+        )
+        check_memory(mixture.shape, n_sources := census.count)
     task = Task(
+        census=census,
         mixture=scaled,
         sample_rate=np.asarray(sample_rate).item(),
         n_sources=int(n_sources),

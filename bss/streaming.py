@@ -7,24 +7,45 @@ from typing import Any
 import numpy as np
 
 from .checks import Signal, check_seed, check_sizes
-from .fullrank.learning import Settings
+from .fullrank.census import take_census
+from .fullrank.fitting import Settings
 from .fullrank.stretches import stretches
 from .methods.fullrank import fullrank
 from .separation import check_options
 from .survey import Survey, survey
+from .turns import Diary, Turn
+
+
+@dataclass(frozen=True)
+class Stream(Iterator[np.ndarray]):
+    """Yields `separate(...).sources` as consecutive (sources, samples) blocks."""
+
+    n_sources: int
+    reference: int
+    doubt: str | None
+    _blocks: Iterator[np.ndarray]
+    _diary: Diary
+
+    def __next__(self) -> np.ndarray:
+        return next(self._blocks)
+
+    @property
+    def turns(self) -> list[Turn]:
+        """Who spoke when, in the blocks so far."""
+        return self._diary.turns()
 
 
 def separate_stream(
     mixture: Signal,
     sample_rate: float,
-    n_sources: int,
+    n_sources: int | None = None,
     *,
     reference: int | None = None,
     seed: int = 0,
     progress: Callable[[float], object] = lambda share: None,
     **options: Any,
-) -> Iterator[np.ndarray]:
-    """Yield `separate(...).sources` as consecutive (sources, samples) blocks.
+) -> Stream:
+    """The default method, block by block.
 
     `mixture` needs only a `shape` and `mixture[:, start:stop]`, as a memory map or an HDF5 data set
     has. `progress` is called with shares of the work, which sum to 1.
@@ -37,9 +58,11 @@ def separate_stream(
     check_seed(seed)
     found = survey(mixture, sample_rate, reference)
     centred = _Centred(mixture, found)
-    rate, count = float(sample_rate), int(n_sources)
-    filters = stretches(centred, rate, count, found.distinct, settings, seed, progress)
-    return (stretch.sources(centred, found.reference) * found.peak for stretch in filters)
+    rate, diary = float(sample_rate), Diary(sample_rate)
+    census = take_census(centred, rate, found.distinct, n_sources and int(n_sources))
+    parts = stretches(centred, rate, found.distinct, census, settings, seed, diary, progress)
+    blocks = (sources * found.peak for _, _, sources in parts)
+    return Stream(census.count, found.reference, census.doubt, blocks, diary)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,8 @@ class Task:
     microphones: np.ndarray | None = None
     """(channels, 3) positions, where known."""
     want_images: bool = False
+    census: Any = None
+    """What counting the talkers found out, if they were counted."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +46,12 @@ class Separation:
     stft: Stft | None = None
     apply: Callable[[np.ndarray], np.ndarray] | None = None
     """Passes other (channels, samples) signals through the same masks or filters."""
+    turns: list[tuple[int, float, float]] | None = None
+    """Who spoke when, in order of time: a row of `sources`, and the start and end in seconds."""
+    residual: np.ndarray | None = None
+    """(samples,): what the sources leave of the reference channel, such as noise."""
+    doubt: str | None = None
+    """Why the result may be poor, in a sentence, if there is a known reason."""
 
 
 Method = Callable[..., Separation | np.ndarray]

@@ -6,7 +6,7 @@ import pytest
 
 from bss.compiled.cholesky import factorise, invert, log_determinant, solve
 from bss.compiled.groups import band_matrix, complex_lanes, from_lanes, real_lanes, to_lanes
-from bss.compiled.lanes import WIDTH, exp, log, neighbours
+from bss.compiled.lanes import WIDTH, exp, log
 
 
 def values(lanes):
@@ -18,18 +18,16 @@ def values(lanes):
 @numba.njit
 def elementary(x, out):
     for i in range(len(x)):
-        out[0, i], out[1, i], out[2, i] = exp(-x[i]), log(x[i]), neighbours(x[i])
+        out[0, i], out[1, i] = exp(-x[i]), log(x[i])
 
 
 def test_elementary_functions():
     x = np.geomspace(1e-30, 40, 100 * WIDTH, dtype=np.float32).reshape(-1, WIDTH)
-    out = real_lanes(3, len(x))
+    out = real_lanes(2, len(x))
     elementary(to_lanes(x, axis=-1), out)
-    exps, logs, sums = values(out)
-    mirrored = np.pad(x, ((0, 0), (1, 1)), "reflect")
+    exps, logs = values(out)
     assert np.allclose(exps, np.exp(-x.astype(float)), rtol=1e-5, atol=0)
     assert np.allclose(logs, np.log(x.astype(float)), rtol=1e-6, atol=1e-6)
-    assert np.allclose(sums, mirrored[:, :-2] + mirrored[:, 2:], rtol=1e-6, atol=0)
 
 
 @numba.njit

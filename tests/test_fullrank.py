@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 from classic_scenes import delayed, line, reverberant, speech
 from conftest import RATE, TRIANGLE, sdrs
+from scipy.ndimage import convolve1d
 from scipy.signal import resample_poly
 
 import bss
-from bss.compiled.groups import from_lanes, to_lanes
 from bss.fullrank import multiframe, refinement
 from bss.fullrank.direct_path import fit_direct_paths
 from bss.masks import apply_masks, binary_masks
 
 FRAMES, SIZE, SPAN, TALKERS = 30, 2, 3, 3
+BINS = 44  # four bands, in more than one group of lanes
+HERTZ = 30.0 * np.arange(BINS)
 
 
 def talker_covariances(variances, covariances):
@@ -35,81 +37,89 @@ def random_bin(seed, n_frames=FRAMES):
 
 
 def many_bins(seed):
-    """32 different bins: observations, padded observations, variances and covariances."""
-    return map(np.array, zip(*(random_bin([seed, f]) for f in range(32)), strict=True))
+    """Different bins: observations, padded observations, variances and covariances."""
+    parts = map(np.array, zip(*(random_bin([seed, f]) for f in range(BINS)), strict=True))
+    z, padded, variances, covariances = parts
+    return z.mT, padded, variances.transpose(1, 2, 0).astype(np.float32, "C"), covariances
 
 
-def lanes(array):
-    return to_lanes(array, axis=0)
+def with_neighbours(values, frame_weight, bin_weight):
+    for axis, weight in (0, frame_weight), (2, bin_weight):
+        values = convolve1d(values, [weight, 1 - 2 * weight, weight], axis, mode="nearest")
+    return values
 
 
-def plain(array, dtype):
-    out = np.empty((32, *array.shape), dtype)
-    from_lanes(array, out, axis=0)
-    return out
-
-
-def with_neighbours(values, axis, weight, ends):
-    padded = np.pad(np.moveaxis(values, axis, 0), [(1, 1)] + [(0, 0)] * (values.ndim - 1), ends)
-    return np.moveaxis(
-        (1 - 2 * weight) * padded[1:-1] + weight * (padded[:-2] + padded[2:]), 0, axis
-    )
+def with_nearby_bands(bands):
+    """From four bands of 11 bins to each bin."""
+    weights = np.maximum(0, 1 - abs(np.arange(4)[:, None] - np.arange(4)) / 3)
+    return (bands @ (0.75 * weights / weights.sum(axis=0) + 0.25 / 4)).repeat(11, axis=-1)
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_the_filter_is_the_gaussian_conditional_mean(seed):
     z, padded, variances, covariances = many_bins(seed)
-    model = multiframe.Model(lanes(variances), lanes(covariances), TALKERS)
-    found = plain(multiframe.wiener_filter(lanes(z), model, SIZE), complex)
-    for f in range(32):
-        dense = talker_covariances(variances[f], covariances[f])
-        expected = dense @ np.linalg.solve(dense.sum(axis=0), padded[f])
-        assert np.allclose(found[f], expected.reshape(TALKERS, -1, SIZE)[:, :FRAMES].mT, atol=3e-4)
+    found = multiframe.wiener_filter(z, variances, np.split(covariances, [5]), TALKERS, SIZE)
+    for f in range(BINS):
+        dense = talker_covariances(variances[..., f], covariances[f])
+        expected = (dense @ np.linalg.solve(dense.sum(axis=0), padded[f])).reshape(
+            TALKERS, -1, SIZE
+        )
+        assert np.allclose(found[:, :, f], expected[:, :FRAMES].mT, atol=3e-4)
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_an_iteration_follows_its_formulas(seed):
     z, padded, variances, covariances = many_bins(seed)
-    model = multiframe.Model(lanes(variances), lanes(covariances), TALKERS - 1)
-    multiframe.fit(lanes(z), model, 1)
+    found, (learnt,), likelihood = multiframe.fit(
+        z, HERTZ, variances, [covariances], TALKERS - 1, 1
+    )
 
-    sums, reaches = [], [slice(t * SIZE, (t + SPAN) * SIZE) for t in range(FRAMES)]
-    for f, (v, r) in enumerate(zip(variances, covariances, strict=True)):
+    sums, likelihoods = [], []
+    reaches = [slice(t * SIZE, (t + SPAN) * SIZE) for t in range(FRAMES)]
+    for f, (v, r) in enumerate(zip(variances.transpose(2, 0, 1), covariances, strict=True)):
         inverse = np.linalg.inv(talker_covariances(v, r).sum(axis=0))
         y = inverse @ padded[f]
+        likelihoods.append(np.linalg.slogdet(inverse)[1] - np.vdot(padded[f], y).real)
         terms = np.array([[np.outer(y[at], y[at].conj()), inverse[at, at]] for at in reaches])
         observed, expected = np.einsum("tn,tkij->knij", v, terms)
         step = 2 * np.linalg.solve(observed + expected, observed)
-        assert np.allclose(
-            plain(model.covariances, complex)[f], step @ r @ step.conj().mT, atol=2e-3
-        )
+        assert np.allclose(learnt[f], step @ r @ step.conj().mT, atol=2e-3)
         sums.append(np.einsum("nij,tkji->ktn", r, terms).real * [v**2, v])
-    sums, found = np.array(sums), plain(model.variances, float)
-    pooled = with_neighbours(with_neighbours(sums, 2, 0.2, "edge"), 0, 0.15, "reflect")
-    assert np.allclose(found[..., :-1], (pooled[:, 0] / pooled[:, 1])[..., :-1], rtol=2e-3)
-    power, count = sums[..., -1].sum(axis=-1).T  # the last class is stationary noise
-    assert np.allclose(found[..., -1], (power / count)[:, None], rtol=2e-3)
+    assert likelihood == pytest.approx(np.mean(likelihoods) / FRAMES, abs=1e-3)
+
+    power, count = np.stack(sums, axis=-1)
+    assert np.allclose(found[:, -1], power[:, -1].sum(axis=0) / count[:, -1].sum(axis=0), rtol=2e-3)
+    free = with_neighbours(power, 0.2, 0.15) / with_neighbours(count, 0.2, 0.15)
+    traces = np.einsum("fnii->nf", covariances).real
+    levels = (variances * traces).reshape(FRAMES, TALKERS, 4, 11).mean(axis=-1)[..., [1, 1, 2, 3]]
+    restraint = 0.1 + 1.1 * (levels[:, -1:] / levels.sum(axis=1, keepdims=True)).repeat(11, axis=-1)
+    usual = with_neighbours(with_nearby_bands(levels), 0.2, 0)
+    expected = free / (1 + restraint * np.sqrt(free * traces / usual))
+    assert np.allclose(found[:, :-1], expected[:, :-1], rtol=2e-3)
 
 
 def test_the_classification_with_tied_bins_follows_its_formulas():
     rng = np.random.default_rng(0)
-    z = rng.standard_normal((32, FRAMES, 6)).view(complex)
-    roots = rng.standard_normal((32, TALKERS, 3, 8)).view(complex)
-    shapes, activity = roots @ roots.conj().mT, rng.dirichlet(np.ones(TALKERS), (1, FRAMES))
-    (found,) = refinement.refine([lanes(z)], [shapes], activity.astype(np.float32), rounds=1)
+    z = rng.standard_normal((BINS, 3, 2 * FRAMES)).view(complex)
+    roots = rng.standard_normal((BINS, TALKERS, 3, 8)).view(complex)
+    shapes, activity = roots @ roots.conj().mT, rng.dirichlet(np.ones(TALKERS), (FRAMES, 4)).mT
+    found = refinement.refine(z, HERTZ, shapes, activity.astype(np.float32), rounds=2)
 
-    z /= np.linalg.norm(z, axis=-1, keepdims=True)
-    posteriors = np.zeros((32, FRAMES, TALKERS))
-    for _ in range(2):
-        distances = np.einsum("fti,fnij,ftj->ftn", z.conj(), np.linalg.inv(shapes), z).real
-        local = with_neighbours(with_neighbours(posteriors, 1, 0.25, "edge"), 0, 0.3, "reflect")
-        posteriors = (local + 0.1) * (activity + 1e-4) / distances**3
-        posteriors /= np.linalg.det(shapes).real[:, None]
-        posteriors /= posteriors.sum(axis=-1, keepdims=True)
-        shapes = np.einsum("ftn,fti,ftj->fnij", posteriors / distances, z, z.conj())
+    z /= np.linalg.norm(z, axis=1, keepdims=True)
+    posteriors = np.zeros((FRAMES, TALKERS, BINS))
+    for iteration in range(4):
+        if iteration == 2:
+            activity = posteriors.reshape(FRAMES, TALKERS, 4, 11).mean(axis=-1)
+        distances = np.einsum("fit,fnij,fjt->tnf", z.conj(), np.linalg.inv(shapes), z).real
+        priors = (with_neighbours(posteriors, 0.25, 0.3) + 0.1) * (
+            with_nearby_bands(activity) + 1e-4
+        )
+        posteriors = priors / distances**3 / np.linalg.det(shapes).real.T
+        posteriors /= posteriors.sum(axis=1, keepdims=True)
+        shapes = np.einsum("tnf,fit,fjt->fnij", posteriors / distances, z, z.conj())
         shapes /= np.einsum("fnii->fn", shapes)[..., None, None]
-    assert np.allclose(plain(found.posteriors, float), posteriors, atol=5e-3)
-    assert np.allclose(plain(found.covariances, complex), shapes, atol=5e-3)
+    assert np.allclose(found.posteriors, posteriors, atol=1e-2)
+    assert np.allclose(found.covariances, shapes, atol=1e-2)
 
 
 def test_known_delays_and_polarity_are_found_and_carried_to_other_bins():
@@ -117,7 +127,7 @@ def test_known_delays_and_polarity_are_found_and_carried_to_other_bins():
     delays = np.array([[0, 0.3, -25.2], [0, -1.7, 60.0]])[..., None]
     paths = np.array([1, 0.5, -2])[:, None] * np.exp(-2j * np.pi * delays * np.arange(600) / 768)
     centroids = paths[..., :384] * np.exp(2j * np.pi * rng.random((2, 1, 384)))
-    found = fit_direct_paths(centroids, 600)
+    found = fit_direct_paths(centroids, np.arange(600) / 0.096)
     assert np.allclose(found / found[:, :1], paths, atol=0.02)
 
 
@@ -178,8 +188,8 @@ def test_masks_and_apply_describe_the_result(room):
 
 
 def test_talkers_keep_their_outputs_through_long_pauses():
-    talking = np.repeat([[1, 0, 0, 1], [1, 1, 0, 0], [0, 1, 1, 1]], 15 * RATE, axis=1)
-    dry = np.tile(speech(3, 4, 6, RATE), 10) * talking
+    talking = np.repeat([[1, 0, 0, 1], [1, 1, 0, 0], [0, 1, 1, 1]], 18 * RATE, axis=1)
+    dry = np.tile(speech(3, 4, 6, RATE), 12) * talking
     images = delayed(dry, np.ones((3, 2)), [[0, -1.1], [0, 0.1], [0, 1.2]])
     mixture, shares = images.sum(axis=0), []
 

@@ -66,7 +66,9 @@ def test_the_page_needs_nothing_else_and_shows_every_exhibit(page, results):
     assert page.locator("figure").count() == len(publish.plots(results)) > 3
     assert page.locator("details.verdict").count() == 4
     mean = results.ok[results.ok.system == "posterior"].sir_improvement.mean()
-    assert f"{mean:.2f}" in [cell.split(" ± ")[0] for cell in page.locator("td").all_text_contents()]
+    assert f"{mean:.2f}" in [
+        cell.split(" ± ")[0] for cell in page.locator("td").all_text_contents()
+    ]
 
 
 def test_names_and_messages_stay_text(page, results):

@@ -80,7 +80,7 @@ def test_loud_output_is_not_clipped(room):
 def test_the_picture(folder):
     assert separate("mix.wav", "--plot") == 0
     assert (folder / "new/out/separation.png").read_bytes().startswith(b"\x89PNG")
-    assert len(list((folder / "new/out").iterdir())) == 4
+    assert len(list((folder / "new/out").iterdir())) == 5
 
 
 def test_nothing_is_replaced_unless_forced(folder, capsys):
@@ -114,7 +114,7 @@ def test_the_recording_itself_is_never_replaced(folder, capsys):
         ("lengths differ", "mono.wav half.wav"),
         ("one mono file per microphone", "mix.wav mono.wav"),
         ("17 channels", "mono.wav " * 17),
-        ("from 2 to 8", "mix.wav -n 9"),
+        ("from 1 to 8", "mix.wav -n 9"),
         ("unknown method", "mix.wav --method best"),
         ("options are", "mix.wav --option colour=red"),
         ("as --seed", "mix.wav --option seed=3"),

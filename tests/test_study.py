@@ -208,5 +208,11 @@ def test_tables_can_be_chosen_ordered_and_renamed():
     assert main(["figures", "out", "--system=none"]) == 1
 
 
+def test_conversations_withhold_the_count():
+    given = {"experiment": "conversations", "talkers.count": 3, "combinations": 1, "duration": 12}
+    row = run_sweep(given | {"room.rt60": 0.2}, "out").table.iloc[0]
+    assert row.counted == 3 and row.image_sdr > 15 and row.diarisation_error_rate < 0.15
+
+
 def test_the_robustness_experiment_plans_every_case():
     assert len({cell.labels["case"] for cell in planned("experiment=robustness").cells}) == 6

@@ -16,10 +16,13 @@ WAV_SAMPLES = 1_000_000_000  # past 4 GB a WAV file needs the RF64 header
 
 @contextmanager
 def staged(folder: Path, names: Sequence[str], force: bool) -> Iterator[Path]:
-    """Yield a hidden folder to write `names` in. They move to `folder` if all goes well."""
+    """Yield a hidden folder to write `names` in. They move to `folder` if all goes well.
+
+    The list may grow meanwhile.
+    """
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file; give a folder with -o")
-    _check_free(folder, names, force)
+    check_free(folder, names, force)
     created = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
@@ -31,7 +34,7 @@ def staged(folder: Path, names: Sequence[str], force: bool) -> Iterator[Path]:
     try:
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as stage:
             yield Path(stage)
-            _check_free(folder, names, force)
+            check_free(folder, names, force)
             for name in names:
                 Path(stage, name).replace(folder / name)
     except BaseException:
@@ -44,7 +47,7 @@ def staged(folder: Path, names: Sequence[str], force: bool) -> Iterator[Path]:
             signal.signal(stop, signal.SIG_DFL)
 
 
-def _check_free(folder: Path, names: Sequence[str], force: bool) -> None:
+def check_free(folder: Path, names: Sequence[str], force: bool) -> None:
     for path in (folder / name for name in names):
         if path.is_dir():
             raise ValueError(f"{path} is a folder; give another place with -o")

@@ -1,4 +1,4 @@
-"""The picture that `bss separate --plot` adds: spectrograms and masks of a whole recording."""
+"""The picture that `bss separate --plot` adds: who spoke when, and each output's spectrogram."""
 
 import math
 from collections.abc import Sequence
@@ -9,36 +9,41 @@ import soundfile
 from matplotlib.figure import Figure
 
 from ..stft import Stft
+from ..turns import Turn
 
 COLUMNS = 1000  # frames are averaged down to about this many
 TOP_HERTZ = 8000
 RANGE_DB = 70
 
 
-def draw(tracks: Sequence[Path], path: Path) -> None:
-    """A row for each track, with its share of every slot, under a row for all together."""
+def draw(tracks: Sequence[Path], turns: Sequence[Turn], path: Path) -> None:
+    """A timeline, over a row for all the tracks together and a row for each."""
     powers = np.array([_pooled_powers(track) for track in tracks])
     total = powers.sum(axis=0) + 1e-300
     header = soundfile.info(tracks[0])
-    look = {
+    look: dict = {
         "origin": "lower",
         "aspect": "auto",
-        "extent": (0, header.duration, 0, min(header.samplerate / 2, TOP_HERTZ) / 1000),
+        "cmap": "magma",
+        "vmin": -RANGE_DB,
+        "vmax": 0,
     }
-    figure = Figure(figsize=(12, 1.9 * (len(tracks) + 1)), layout="constrained")
-    axes = figure.subplots(len(tracks) + 1, 2, sharex=True, sharey=True)
-    names = ["all talkers", *(track.stem for track in tracks)]
-    for (left, right), name, power in zip(axes, names, [total, *powers], strict=True):
-        decibels = 10 * np.log10(power / total.max() + 1e-30)
-        levels = left.imshow(decibels, vmin=-RANGE_DB, vmax=0, cmap="magma", **look)
-        shares = right.imshow(power / total, vmin=0, vmax=1, cmap="Greys", **look)
-        left.set(title=name, ylabel="kHz")
-        right.set(title=f"mask of {name}")
-    axes[0, 1].set_visible(False)
-    for axis in axes[-1]:
-        axis.set_xlabel("seconds")
-    figure.colorbar(levels, ax=axes[:, 0], label="dB", aspect=50)
-    figure.colorbar(shares, ax=axes[:, 1], label="share of the power", aspect=50)
+    extent = (0, header.duration, 0, min(header.samplerate / 2, TOP_HERTZ) / 1000)
+    talkers = [track.stem for track in tracks if track.stem.startswith("source")]
+    heights = [0.2 * len(talkers) + 0.1, *[1.3] * (len(tracks) + 1)]
+    figure = Figure(figsize=(11, sum(heights) + 0.4 * len(heights) + 0.4), layout="constrained")
+    timeline, *axes = figure.subplots(len(heights), sharex=True, height_ratios=heights)
+    for k in range(len(talkers)):
+        spans = [(start, end - start) for talker, start, end in turns if talker == k]
+        timeline.broken_barh(spans, (k - 0.4, 0.8), color=f"C{k}")
+    timeline.set_yticks(range(len(talkers)), talkers)
+    timeline.set(title="who spoke when", ylim=(len(talkers) - 0.5, -0.5))
+    names = ["all together", *(track.stem for track in tracks)]
+    for axis, name, power in zip(axes, names, [total, *powers], strict=True):
+        levels = axis.imshow(10 * np.log10(power / total.max() + 1e-30), extent=extent, **look)
+        axis.set(title=name, ylabel="kHz")
+    axes[-1].set_xlabel("seconds")
+    figure.colorbar(levels, ax=axes, label="dB", aspect=50, pad=0.01)
     figure.savefig(path, dpi=110)
 
 

@@ -1,23 +1,27 @@
-"""`bss separate`: one file per talker from a multichannel recording."""
+"""`bss separate`: one file per talker from a multichannel recording, and who spoke when."""
 
 import argparse
 import json
 import logging
+import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from ..checks import SOURCES, check_memory, check_microphones, check_sizes
+from ..checks import SOURCES, Signal, check_memory, check_microphones, check_sizes
 from ..separation import DEFAULT_METHOD, METHODS, check_options, find_method, separate
-from .outputs import staged, write_tracks
-from .recording import Decoded, decode, inspect
+from ..turns import Turn
+from .outputs import check_free, staged, write_tracks
+from .recording import decode, inspect
 
-PICTURE = "separation.png"
+PICTURE, TURNS, RESIDUAL = "separation.png", "turns.rttm", "residual.wav"
 BAR = "separating {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+
+warn = logging.getLogger("bss").warning
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,10 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="one multichannel file, or one mono file per microphone",
     )
-    add("-n", "--sources", type=int, required=True, metavar="N", help="how many talkers there are")
-    add("-o", "--output", type=Path, required=True, metavar="DIR", help="for source_1.wav ...")
+    add("-n", "--sources", type=int, metavar="N", help="how many talk (default: count them)")
+    add("-o", "--output", type=Path, metavar="DIR", help="default: the recording's name")
     add("--method", default=DEFAULT_METHOD, help=f"{', '.join(METHODS)} (default: %(default)s)")
-    add("--plot", action="store_true", help=f"add {PICTURE}, with spectrograms and masks")
+    add("--plot", action="store_true", help=f"add {PICTURE}, with who spoke when, and spectrograms")
+    add("--residual", action="store_true", help=f"add {RESIDUAL}: all that is no talker")
     add("--force", action="store_true", help="replace files that exist")
     add(
         "--reference",
@@ -74,49 +79,86 @@ def run(args: argparse.Namespace) -> None:
     rate, n_channels = files[0].sample_rate, sum(file.channels for file in files)
     check_sizes((n_channels, rate), rate, args.sources)  # the length is known only once decoded
     check_microphones(args.microphones, n_channels)
-    tracks = [f"source_{k + 1}.wav" for k in range(args.sources)]
-    names = [*tracks, PICTURE] if args.plot else tracks
-    if {path.resolve() for path in args.files} & {(args.output / n).resolve() for n in names}:
+    folder = args.output or _folder_for(args.files[0])
+    extras = [TURNS, *[RESIDUAL] * args.residual, *[PICTURE] * args.plot]
+    tracks = [f"source_{k}.wav" for k in SOURCES]
+    if {path.resolve() for path in args.files} & {(folder / n).resolve() for n in tracks + extras}:
         raise ValueError(
             "an output would replace the recording itself; give another folder with -o"
         )
 
+    names = tracks[: args.sources or 1] + extras
     with (
-        staged(args.output, names, args.force) as stage,
+        staged(folder, names, args.force) as stage,
         tempfile.TemporaryFile(dir=stage) as scratch,
         tqdm(total=1.001, bar_format=BAR, leave=False, disable=None) as bar,
     ):
         mixture = decode(files, scratch)
-        blocks = _separate(mixture, rate, args, options, bar.update)
-        paths = [stage / name for name in tracks]
-        write_tracks(paths, blocks, rate, mixture.shape[1])
+        count, blocks, result = _separate(mixture, rate, args, options, bar.update)
+        names[:] = tracks[:count] + extras
+        check_free(folder, names, args.force)
+        paths = [stage / name for name in names if name.endswith(".wav")]
+        write_tracks(paths, (block[: len(paths)] for block in blocks), rate, mixture.shape[1])
+        (stage / TURNS).write_text(_rttm(result.turns, args.files[0].stem), encoding="utf-8")
         if args.plot:
             from .picture import draw
 
-            draw(paths, stage / PICTURE)
+            draw(paths, result.turns, stage / PICTURE)
+    if not args.sources:
+        warn("found %d talker%s", count, "s" * (count > 1))
+    if result.doubt:
+        warn("%s", result.doubt)
     for name in names:
-        print(args.output / name)
-    for k in range(args.sources, SOURCES[-1]):
-        if (old := args.output / f"source_{k + 1}.wav").exists():
-            logging.getLogger("bss").warning("%s is from an earlier run", old)
+        print(folder / name)
+    for name in {*tracks, RESIDUAL, PICTURE} - set(names):
+        if (folder / name).exists():
+            warn("%s is from an earlier run", folder / name)
+
+
+def _folder_for(recording: Path) -> Path:
+    """In the working directory, unless a file such as the recording itself has that name."""
+    folder = Path(recording.stem)
+    return folder.with_name(f"{folder.name}-talkers") if folder.is_file() else folder
 
 
 def _separate(
-    mixture: Decoded,
+    mixture: Signal,
     sample_rate: int,
     args: argparse.Namespace,
     options: dict[str, Any],
     progress: Callable[[float], object],
-) -> Iterator[np.ndarray]:
-    """The default method streams; the others need the whole recording at once."""
+) -> tuple[int, Iterable[np.ndarray], Any]:
+    """The count; blocks of the sources and the residual; and what then has `turns` and `doubt`.
+
+    The default method streams. The others need the whole recording at once.
+    """
     options = {"reference": args.reference, "seed": args.seed, **options}
     if args.method == DEFAULT_METHOD:
         from ..streaming import separate_stream
 
-        return separate_stream(mixture, sample_rate, args.sources, progress=progress, **options)
-    check_memory(mixture.shape, args.sources)
+        stream = separate_stream(mixture, sample_rate, args.sources, progress=progress, **options)
+        return stream.n_sources, _with_residual(stream, mixture, stream.reference), stream
+    check_memory(mixture.shape, args.sources or SOURCES[0])
     options |= {"method": args.method, "microphones": args.microphones}
-    return iter([separate(mixture[:, :], sample_rate, args.sources, **options).sources])
+    result: Any = separate(mixture[:, :], sample_rate, args.sources, **options)
+    return len(result.sources), [np.vstack([result.sources, result.residual])], result
+
+
+def _with_residual(
+    blocks: Iterable[np.ndarray], mixture: Signal, reference: int
+) -> Iterator[np.ndarray]:
+    at = 0
+    for block in blocks:
+        heard = mixture[:, at : at + block.shape[1]][reference]
+        yield np.vstack([block, heard - block.sum(axis=0)])
+        at += block.shape[1]
+
+
+def _rttm(turns: list[Turn], recording: str) -> str:
+    """NIST's format, whose fields are separated by spaces."""
+    name = re.sub(r"\s", "_", recording)
+    line = "SPEAKER {} 1 {:.3f} {:.3f} <NA> <NA> source_{} <NA> <NA>\n"
+    return "".join(line.format(name, start, end - start, k + 1) for k, start, end in turns)
 
 
 def _option(text: str) -> tuple[str, Any]:

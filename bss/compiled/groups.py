@@ -58,11 +58,23 @@ def groups(n_bins: int) -> list[slice]:
     return [slice(start, min(start + WIDTH, n_bins)) for start in range(0, n_bins, WIDTH)]
 
 
-def to_lanes(array: np.ndarray, axis: int = -2) -> LaneArray:
-    """Turn the bins on `axis`, at most `WIDTH` of them, into lanes. Spare lanes hold zeros."""
+def padded(*shape: int) -> np.ndarray:
+    """Plain zeros whose last axis, the bins, is filled up to whole groups, for `lanes_of`."""
+    return real_lanes(*shape[:-1], -(-shape[-1] // WIDTH))["real"].reshape(*shape[:-1], -1)
+
+
+def lanes_of(array: np.ndarray, group: int) -> LaneArray:
+    """One group of a `padded` array, without a copy."""
+    return array.view(_REAL).view(LaneArray)[..., group]
+
+
+def to_lanes(array: np.ndarray, axis: int = -2, out: LaneArray | None = None) -> LaneArray:
+    """Turn the bins on `axis`, at most `WIDTH` of them, into lanes. Spare lanes are left alone."""
     array = _bins_last(array, axis)
     *shape, n_bins = array.shape
-    lanes = complex_lanes(*shape) if np.iscomplexobj(array) else real_lanes(*shape)
+    lanes = (
+        _zeros(tuple(shape), _COMPLEX if np.iscomplexobj(array) else _REAL) if out is None else out
+    )
     for part in lanes.dtype.names or ():
         lanes[part][..., :n_bins] = getattr(array, part)
     return lanes

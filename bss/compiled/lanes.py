@@ -16,7 +16,8 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, ConcreteTemplate, infer_global
 from numba.extending import (
@@ -29,7 +30,8 @@ from numba.extending import (
 
 from .jit import inline
 
-WIDTH = 32
+# Two registers of AVX-512 or of AVX2: one hides the other's latency, and more would spill.
+WIDTH = 32 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 16  # type: ignore[attr-defined]
 Lanes: TypeAlias = Any
 """In annotations: one of these numbers, or an array of them."""
 
@@ -222,13 +224,6 @@ def if_below(builder: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any
     below = builder.fcmp_ordered("<", x, limit)
     pairs = zip(*(cgutils.unpack_tuple(builder, z, 2) for z in (then, otherwise)), strict=True)
     return cgutils.make_anonymous_struct(builder, [builder.select(below, *p) for p in pairs])
-
-
-@_primitive(REAL(REAL))
-def neighbours(builder: Any, x: Any) -> Any:
-    """The sum of the two adjacent lanes, mirrored at the ends of the group."""
-    below, above = [1, *range(WIDTH - 1)], [*range(1, WIDTH), WIDTH - 2]
-    return _plus(builder, *(builder.shuffle_vector(x, x, _INTEGERS(i)) for i in (below, above)))
 
 
 @_primitive(types.boolean(REAL, REAL))

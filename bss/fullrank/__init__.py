@@ -1,12 +1,18 @@
-"""The stages of the default method, in the order in which `learning.py` runs them.
+"""The default method. docs/default-method.md states its model.
 
-excerpts     what to learn from, when the recording is long
-subspace     whiten each bin, keeping at most a few dimensions
-noise        a first estimate of stationary noise
-start        the two-stage method
-direct_path  its centroids, reduced to one delay per microphone
-refinement   classify again, with full-rank classes and priors that tie the bins together
-multiframe   the reverberation model, and its Wiener filter
+census       how many talk, and what to learn from. It asks:
+  solos        who is ever heard alone
+  arrivals     from which directions sound arrives
+fitting      `fit`, which runs, in order:
+  subspace     whiten each bin, keeping at most a few dimensions
+  noise        a first estimate of stationary noise
+  start        first guesses at the talkers, from the census or the 2007 method
+  direct_path  one delay per talker and microphone
+  refinement   classify, with priors that tie the bins together; each bin starts twice
+  multiframe   the reverberation model, and its Wiener filter; the likeliest start is kept
+  variances    what it knows of speech
+model        what `fit` returns: the talkers as plain arrays, which filter any stretch
+stretches    walks through a recording of any length with the model
 
-`separator.py` applies what was learnt, and `stretches.py` walks through a recording with it.
+Kernels want frames first and bins last, so per-slot arrays in this folder are (frames, classes, bins).
 """

@@ -11,33 +11,35 @@ gradient is y_t y_t^H - S^-1_t, taken against R_n for a variance and summed with
 Both updates move until what is *observed* (the first term) equals what is *expected* (the second).
 """
 
+from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
-from ..compiled.cholesky import factorise, invert, solve
-from ..compiled.groups import band_matrix, complex_lanes, real_lanes
+import numpy as np
+
+from ..compiled.cholesky import factorise, invert, log_determinant, solve
+from ..compiled.groups import band_matrix, complex_lanes, from_lanes, groups, real_lanes, to_lanes
 from ..compiled.hermitian import fill
 from ..compiled.jit import inline, kernel
-from ..compiled.lanes import Lanes, abs2, conj, if_below, maximum, neighbours
+from ..compiled.lanes import Lanes, abs2, conj, if_below, maximum
+from ..compiled.threads import map_threads
+from .variances import LEAST, MOST, updated_variances
 
-FRAME_SMOOTHING = 0.2  # the weight of each adjacent frame in a variance
-BIN_SMOOTHING = 0.15  # and of each adjacent bin
-DECAY = 0.35  # of the power from frame to frame, at the start
+DECAY = 0.2  # of the power from frame to frame, at the start
 FLOOR = 1e-6  # on the diagonal of S, where z has unit variance
-# Rounding can ruin the sums of a degenerate bin, such as one that holds a pure tone.
-MAX_GROWTH = 10.0  # a covariance's step is then refused
-MAX_VARIANCE = 1e6  # and a variance is held below this
+MAX_GROWTH = 10.0  # a covariance's step is refused past this, as rounding has then ruined its sums
 TILE = 12  # frames handled together, so that their sums stay in the first-level cache
 
 
-class Model(NamedTuple):
-    """The parameters of one bin. Classes past the talkers are stationary noise."""
+class _Bin(NamedTuple):
+    """What a kernel knows of one bin."""
 
-    variances: Lanes  # (frames, classes)
+    z: Lanes  # (frames, M)
     covariances: Lanes  # (classes, L M, L M)
-    n_talkers: int
 
 
 class _Workspace(NamedTuple):
+    variances: Lanes  # (frames, classes)
     band: Lanes  # S, then its factor, then its inverse
     solution: Lanes  # y
     slot_sums: Lanes  # (frames, classes, 2): observed and expected, against R
@@ -45,36 +47,119 @@ class _Workspace(NamedTuple):
     tile: Lanes
     matrices: Lanes
     column: Lanes
+    likelihood: Lanes
 
 
-def spread(covariances: Lanes, span: int) -> Lanes:
+def spread(covariances: np.ndarray, span: int) -> np.ndarray:
     """Extend single-frame covariances over `span` frames, with a decaying tail."""
-    n_classes, size, _ = covariances.shape
-    extended = complex_lanes(n_classes, span * size, span * size)
-    for lag in range(span):
-        block = slice(lag * size, (lag + 1) * size)
-        for part in ("real", "imag"):
-            extended[part][:, block, block] = DECAY**lag * covariances[part]
-    return extended
+    return np.kron(np.diag(DECAY ** np.arange(span)).astype(np.float32), covariances)
 
 
-def fit(z: Lanes, model: Model, iterations: int, learn: bool = True) -> None:
-    """Update the model for (frames, M) observations; without `learn`, only talkers' variances."""
-    _fit(z, model, _workspace(z, model), iterations, learn)
+def fit(
+    z: np.ndarray,
+    frequencies: np.ndarray,
+    variances: np.ndarray,
+    covariances: list[np.ndarray],
+    n_talkers: int,
+    iterations: int,
+    learn: bool = True,
+) -> tuple[np.ndarray, list[np.ndarray], float]:
+    """New variances and covariances, and the log-likelihood per slot before the last update.
+
+    Arrays are as in `Model`. Without `learn`, only the talkers' variances change.
+    """
+    bins, likelihoods = _Bins(z, covariances), np.empty(len(z))
+    powers, counts = np.empty((2, *variances.shape), np.float32)
+    traces = np.empty(variances.shape[1:], np.float32)
+
+    def step(group: slice, known: _Bin, work: _Workspace) -> None:
+        traces[:, group] = np.einsum("niif->nf", known.covariances["real"])[:, : len(z[group])]
+        _step(known, work, learn)
+        from_lanes(work.slot_sums[..., 0], powers[..., group], axis=-1)
+        from_lanes(work.slot_sums[..., 1], counts[..., group], axis=-1)
+        from_lanes(work.likelihood, likelihoods[None, group], axis=-1)
+
+    for _ in range(iterations):
+        bins.each(step, variances)
+        noise = variances[:, n_talkers:]
+        if learn:  # stationary, so pooled over all frames
+            power, count = (each[:, n_talkers:].sum(axis=0) for each in (powers, counts))
+            noise = (power / (count + np.float32(1e-20))).clip(LEAST, MOST)
+        variances = updated_variances(variances, traces, powers, counts, frequencies, n_talkers)
+        variances[:, n_talkers:] = noise
+    return (
+        variances,
+        bins.covariances() if learn else covariances,
+        float(likelihoods.mean()) / z.shape[-1],
+    )
 
 
-def wiener_filter(z: Lanes, model: Model, n_outputs: int) -> Lanes:
-    """(talkers, n_outputs, frames): each talker's expected part of z's first `n_outputs` rows."""
-    images = complex_lanes(model.n_talkers, n_outputs, len(z))
-    _filter(z, model, _workspace(z, model), images)
+def wiener_filter(
+    z: np.ndarray,
+    variances: np.ndarray,
+    covariances: list[np.ndarray],
+    n_talkers: int,
+    n_outputs: int,
+) -> np.ndarray:
+    """(talkers, n_outputs, bins, frames): each talker's expected part of z's first rows."""
+    images = np.empty((n_talkers, n_outputs, len(z), z.shape[-1]), np.complex64)
+
+    def filter_group(group: slice, known: _Bin, work: _Workspace) -> None:
+        _filter(known, work, parts := complex_lanes(n_talkers, n_outputs, z.shape[-1]))
+        from_lanes(parts, images[:, :, group])
+
+    _Bins(z, covariances).each(filter_group, variances)
     return images
 
 
-def _workspace(z: Lanes, model: Model) -> _Workspace:
-    n_frames, size = z.shape
-    n_classes, band, _ = model.covariances.shape
+class _Bins:
+    """All bins as groups of lanes, and the workspaces that threads take in turn."""
+
+    def __init__(self, z: np.ndarray, covariances: list[np.ndarray]) -> None:
+        self._covariances, self._spare = covariances, defaultdict(list)  # type: ignore[var-annotated]
+        firsts = np.cumsum([0, *map(len, covariances)]).tolist()
+        self._parts = [
+            (part, own) for part, each in enumerate(covariances) for own in groups(len(each))
+        ]
+
+        def convert(place: tuple[int, slice]) -> tuple[slice, _Bin]:
+            part, own = place
+            group = slice(firsts[part] + own.start, firsts[part] + own.stop)
+            return group, _Bin(
+                to_lanes(z[group].T, axis=-1), to_lanes(covariances[part][own], axis=0)
+            )
+
+        self._groups = map_threads(convert, self._parts)
+
+    def each(
+        self, work_on: Callable[[slice, _Bin, _Workspace], None], variances: np.ndarray
+    ) -> None:
+        def run(pair: tuple[slice, _Bin]) -> None:
+            group, known = pair
+            spare = self._spare[known.covariances.shape]
+            try:
+                work = spare.pop()
+            except IndexError:
+                work = _workspace(known)
+            to_lanes(variances[..., group], axis=-1, out=work.variances)
+            work_on(group, known, work)
+            spare.append(work)
+
+        map_threads(run, self._groups)
+
+    def covariances(self) -> list[np.ndarray]:
+        found = [np.empty(each.shape, np.complex64) for each in self._covariances]
+        for (part, own), (_, known) in zip(self._parts, self._groups, strict=True):
+            from_lanes(known.covariances, found[part][own], axis=0)
+        return found
+
+
+def _workspace(known: _Bin) -> _Workspace:
+    n_frames, size = known.z.shape
+    n_classes, band, _ = known.covariances.shape
     length = (n_frames - 1) * size + band  # z, then the silence that its last slots reach into
     return _Workspace(
+        variances=real_lanes(n_frames, n_classes),
         band=band_matrix(length, band),
         solution=complex_lanes(length),
         slot_sums=real_lanes(n_frames, n_classes, 2),
@@ -82,43 +167,43 @@ def _workspace(z: Lanes, model: Model) -> _Workspace:
         tile=complex_lanes(TILE, 2),
         matrices=complex_lanes(3, band, band),
         column=complex_lanes(band),
+        likelihood=real_lanes(1),
     )
 
 
 @kernel
-def _fit(z: Lanes, model: Model, work: _Workspace, iterations: int, learn: bool) -> None:
-    for _ in range(iterations):
-        solve_bin(z, model, work)
-        invert(work.band, work.column, z.shape[1], len(work.column))
-        gather(model, work, z.shape[1], learn)
-        update_talker_variances(model, work)
-        if learn:
-            update_noise_variances(model, work)
-            for n in range(len(model.covariances)):
-                update_covariance(model.covariances[n], n, work)
+def _step(known: _Bin, work: _Workspace, learn: bool) -> None:
+    """Leaves each slot's power and count in `work.slot_sums`, and with `learn` updates each R."""
+    solve_bin(known, work)
+    work.likelihood[0] = log_likelihood(known.z, work)
+    invert(work.band, work.column, known.z.shape[1], len(work.column))
+    gather(known, work, known.z.shape[1], learn)
+    weigh_evidence(work)
+    for n in range(len(known.covariances) if learn else 0):
+        update_covariance(known.covariances[n], n, work)
 
 
 @kernel
-def _filter(z: Lanes, model: Model, work: _Workspace, images: Lanes) -> None:
+def _filter(known: _Bin, work: _Workspace, images: Lanes) -> None:
     """Each slot adds v R y_t to its talker's image."""
-    solve_bin(z, model, work)
-    (n_frames, size), band = z.shape, len(work.column)
+    solve_bin(known, work)
+    (n_frames, size), band = known.z.shape, len(work.column)
     for n in range(len(images)):
         for m in range(images.shape[1]):
             for lag in range(band // size):
-                row = model.covariances[n, lag * size + m]
+                row = known.covariances[n, lag * size + m]
                 for t in range(n_frames - lag):
                     total = row[0] * work.solution[t * size]
                     for k in range(1, band):
                         total += row[k] * work.solution[t * size + k]
-                    images[n, m, t + lag] += model.variances[t, n] * total
+                    images[n, m, t + lag] += work.variances[t, n] * total
 
 
 @inline
-def solve_bin(z: Lanes, model: Model, work: _Workspace) -> None:
+def solve_bin(known: _Bin, work: _Workspace) -> None:
     """Build S from the model, factorise it, and find y = S^-1 z."""
+    z, variances, covariances = known.z, work.variances, known.covariances
     (n_frames, size), band = z.shape, len(work.column)
-    variances, covariances = model.variances, model.covariances
     n_reached = len(work.solution) // size
     for start in range(0, n_reached, TILE):
         for j in range(size):
@@ -139,9 +224,9 @@ def solve_bin(z: Lanes, model: Model, work: _Workspace) -> None:
 
 
 @inline
-def gather(model: Model, work: _Workspace, size: int, learn: bool) -> None:
+def gather(known: _Bin, work: _Workspace, size: int, learn: bool) -> None:
     """Sum y_t y_t^H and S^-1_t against each R_n and, to learn, with each v_n."""
-    variances, y, tile = model.variances, work.solution, work.tile
+    variances, y, tile = work.variances, work.solution, work.tile
     n_frames, n_classes = variances.shape
     for t in range(n_frames):
         for n in range(n_classes):
@@ -154,7 +239,7 @@ def gather(model: Model, work: _Workspace, size: int, learn: bool) -> None:
                     row, column = (start + t) * size + i, (start + t) * size + j
                     tile[t, 0], tile[t, 1] = y[row] * conj(y[column]), work.band[row, column]
                 for n in range(n_classes):
-                    weight = conj(model.covariances[n, i, j]) * (1.0 if i == j else 2.0)
+                    weight = conj(known.covariances[n, i, j]) * (1.0 if i == j else 2.0)
                     sums = work.matrix_sums[i, j, n]
                     observed, expected = sums[0], sums[1]
                     if start == 0:
@@ -170,49 +255,23 @@ def gather(model: Model, work: _Workspace, size: int, learn: bool) -> None:
 
 
 @inline
-def evidence(model: Model, work: _Workspace, t: int, n: int) -> tuple[Lanes, Lanes]:
-    """The power of a slot's estimate, and the number of dimensions that it rests on."""
-    variance = model.variances[t, n]
-    power = variance * variance * maximum(work.slot_sums[t, n, 0], 0.0)
-    return power, variance * maximum(work.slot_sums[t, n, 1], 0.0)
+def log_likelihood(z: Lanes, work: _Workspace) -> Lanes:
+    """-log det S - z^H S^-1 z, from the factor and y."""
+    total = -log_determinant(work.band)
+    for t in range(len(z)):
+        for m in range(z.shape[1]):
+            total -= (conj(z[t, m]) * work.solution[t * z.shape[1] + m]).real
+    return total
 
 
 @inline
-def update_talker_variances(model: Model, work: _Workspace) -> None:
-    """Power per dimension (MacKay's fixed point), each pooled over the adjacent slots."""
-    n_frames = len(model.variances)
-    for n in range(model.n_talkers):
-        before = now = evidence(model, work, 0, n)
-        for t in range(n_frames):
-            after = evidence(model, work, min(t + 1, n_frames - 1), n)
-            power, count = pool(before[0], now[0], after[0]), pool(before[1], now[1], after[1])
-            model.variances[t, n] = bounded_ratio(power, count)
-            before, now = now, after
-
-
-@inline
-def bounded_ratio(power: Lanes, count: Lanes) -> Lanes:
-    return power / maximum(power * (1 / MAX_VARIANCE), count + 1e-20) + 1e-9
-
-
-@inline
-def pool(before: Lanes, now: Lanes, after: Lanes) -> Lanes:
-    mean = (1 - 2 * FRAME_SMOOTHING) * now + FRAME_SMOOTHING * (before + after)
-    return (1 - 2 * BIN_SMOOTHING) * mean + BIN_SMOOTHING * neighbours(mean)
-
-
-@inline
-def update_noise_variances(model: Model, work: _Workspace) -> None:
-    """The same ratio, pooled over all frames."""
-    n_frames, n_classes = model.variances.shape
-    for n in range(model.n_talkers, n_classes):
-        total_power, total_count = 0.0, 0.0
-        for t in range(n_frames):
-            power, count = evidence(model, work, t, n)
-            total_power += power
-            total_count += count
-        for t in range(n_frames):
-            model.variances[t, n] = bounded_ratio(total_power, total_count)
+def weigh_evidence(work: _Workspace) -> None:
+    """Turn the sums into the power of each slot's estimate, and the dimensions that it rests on."""
+    for t in range(len(work.variances)):
+        for n in range(work.variances.shape[1]):
+            variance, sums = work.variances[t, n], work.slot_sums[t, n]
+            sums[0] = variance * variance * maximum(sums[0], 0.0)
+            sums[1] = variance * maximum(sums[1], 0.0)
 
 
 @inline

@@ -1,16 +1,25 @@
 """A first estimate of stationary noise, so that it does not take a talker's class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 
+from ..compiled.threads import map_threads
+from ..survey import DROPOUT
+from .pooling import band_size
 from .subspace import adjoint
 
+QUIETEST = 0.12  # of a bin's slots, which stand for its floor
+ABOVE_FLOOR = 4.0  # in power, over that floor in each direction: noise seldom gets there
+LOADING = 0.01  # of the noise's power, in every direction
 QUIET_SHARE = 0.2  # of the frames
-STEADY = 0.4  # the 1st percentile of power over the 25th: more in noise, far less in speech
+STEADY = 0.3  # the 1st percentile of power over the 25th: more in noise, far less in speech
 TONAL = 0.35  # the 5th percentile of one bin over the 33rd: 0.13 in noise, near 1 in a hum
 AUDIBLE = 2.5  # slots with a lower ratio to the noise are left out of the classification
 OVERSUBTRACTION = 2.0
+LOUD, LOUD_BELOW = 0.1, 4000  # a share of the power, in most bins below this many hertz
 
 
 @dataclass(frozen=True)
@@ -23,34 +32,74 @@ class Noise:
     def audible(self) -> np.ndarray:
         return self.ratios > AUDIBLE
 
+    def is_loud(self, frequencies: np.ndarray) -> bool:
+        """At the reference channel, whose power is 1 in every bin."""
+        return bool(np.median(self.covariance[frequencies < LOUD_BELOW, 0, 0].real) > LOUD)
+
     def speech_shares(self) -> np.ndarray:
         return np.maximum(1 - OVERSUBTRACTION / (self.ratios + 1e-12), 0.03)
 
 
-def estimate_noise(z: np.ndarray) -> Noise:
-    """From the quietest frames of one group's (bins, dimensions, frames) whitened observations.
+def above_floor(x: np.ndarray, power: np.ndarray) -> np.ndarray:
+    """Which slots of (bins, channels, frames) stand out from their bin's quietest moments."""
+    smooth = uniform_filter(power, (3, 7))
+    quiet = smooth <= np.quantile(smooth, QUIETEST, axis=-1, keepdims=True)
+    covariance = (x * quiet[:, None]) @ adjoint(x) / np.float32(QUIETEST * x.shape[-1])
+    loading = LOADING * np.einsum("fii->f", covariance).real + 1e-8 * power.mean() + 1e-30
+    covariance += loading[:, None, None] * np.eye(x.shape[1], dtype=np.float32)
+    return _inner(x, np.linalg.inv(covariance) @ x) > ABOVE_FLOOR * x.shape[1]
+
+
+def sounding_frames(spectrogram: np.ndarray) -> np.ndarray | slice:
+    """Leave out digital silence, which would teach the model that there is no noise."""
+    levels = np.abs(spectrogram[:, 2::8]).sum(axis=(0, 1))  # an offset reaches only bins 0 and 1
+    sounding = levels >= 1e-5 * levels.mean()
+    return slice(None) if sounding.all() else np.flatnonzero(sounding)
+
+
+def intact_frames(spectrogram: np.ndarray, distinct: Sequence[int]) -> np.ndarray:
+    """Frames in which no channel drops out, if enough are. A dropout would pass for a talker."""
+    levels = np.abs(spectrogram[list(distinct), 2::8]).sum(axis=1)
+    levels /= levels.mean(axis=1, keepdims=True) + 1e-30
+    broken = (levels.min(axis=0) ** 2 < DROPOUT * levels.max(axis=0) ** 2) & (levels.max(0) > 1e-3)
+    intact = np.convolve(broken, np.ones(7), "same") == 0  # nor the frames that overlap them
+    return intact | (intact.mean() < 0.25)
+
+
+def estimate_noise(z: np.ndarray, frequencies: np.ndarray) -> Noise:
+    """For (bins, dimensions, frames) whitened observations, from each band's quietest frames.
 
     When several people talk at once, even those frames hold speech. The estimate is scaled down as
     far as they are unsteady, except in bins that hold a tone throughout.
     """
+    size = band_size(frequencies)
+    parts = map_threads(lambda first: _in_band(z[first : first + size]), range(0, len(z), size))
+    covariances, ratios, steadiness, tones = zip(*parts, strict=True)
+    steady = np.array(steadiness, np.float32)
+    steady[0] = steady[:2].max()  # low voices never leave the lowest band
+    trust = (np.clip(steady / STEADY, 0.03, 1) ** 4).repeat(size)[: len(z), None]
+    trust[np.concatenate(tones)] = 1
+    return Noise(np.concatenate(covariances) * trust[..., None], np.concatenate(ratios) / trust)
+
+
+def _in_band(z: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
+    """The covariance, the ratios, how steady the band's quietest frames are, and its tones."""
     _, size, n_frames = z.shape
     power = _smoothed(_inner(z, z))
     levels = (power / (np.sort(power)[:, n_frames // 10, None] + 1e-12)).mean(axis=0)
     quiet = z[..., np.argsort(levels, kind="stable")[: 1 + int(QUIET_SHARE * n_frames)]]
     covariance = quiet @ adjoint(quiet) / quiet.shape[-1]
-    loading = 0.01 * np.einsum("fii->f", covariance).real + 1e-9
+    loading = LOADING * np.einsum("fii->f", covariance).real + 1e-9
     covariance += loading[:, None, None] * np.eye(size, dtype=np.float32)
     ratios = _smoothed(_inner(z, np.linalg.inv(covariance) @ z)) / size
 
     edge = min(3, (n_frames - 1) // 2)  # the first and last frames are partly padding
-    rumble = len(z) // 3  # in the lowest group, these bins are steady in any room
+    rumble = len(z) // 3  # in the lowest band, these bins are steady in any room
     levels = np.sort(ratios[rumble:, edge : n_frames - edge].mean(axis=0))
     steadiness = levels[len(levels) // 100] / (levels[len(levels) // 4] + 1e-12)
-    trust = np.clip(steadiness / STEADY, 0.03, 1) ** 4
     own = np.sort(np.abs(z[:, 0, edge : n_frames - edge]) ** 2)
     is_tone = own[:, own.shape[1] // 20] > TONAL * own[:, own.shape[1] // 3]
-    trust = np.where(is_tone & (n_frames > 40), np.float32(1), trust)[:, None]
-    return Noise(covariance * trust[..., None], ratios / trust)
+    return covariance, ratios, steadiness, is_tone & (n_frames > 40)
 
 
 def _inner(a: np.ndarray, b: np.ndarray) -> np.ndarray:

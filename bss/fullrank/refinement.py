@@ -5,134 +5,146 @@ p(z) is proportional to 1 / (det B (z^H B^-1 z)^M) for z of unit norm. The prior
 product of two averages of the posteriors: over the frame's nearby bands, and over adjacent slots.
 """
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..compiled.cholesky import factorise, invert, log_determinant
-from ..compiled.groups import complex_lanes, real_lanes, to_lanes
+from ..compiled.groups import (
+    complex_lanes,
+    from_lanes,
+    groups,
+    lanes_of,
+    padded,
+    real_lanes,
+    to_lanes,
+)
 from ..compiled.hermitian import add_scaled, dot, fill, normalise, outer, pack, trace, unpack
 from ..compiled.jit import inline, kernel
-from ..compiled.lanes import WIDTH, Lanes, exp, log, maximum, neighbours
+from ..compiled.lanes import Lanes, exp, log, maximum
 from ..compiled.threads import map_threads
+from .pooling import band_means, band_size, nearby_bands, pooled
 
-ITERATIONS_PER_ROUND = 2  # between two exchanges of activity among the groups
-BAND_REACH = 3.0  # in groups of bins, each about 330 Hz wide
-BROADBAND_SHARE = 0.25
-LOCAL_FLOOR = 0.1  # adjacent slots can favour a class, but not rule one out
+ITERATIONS_PER_ROUND = 2  # between two updates of the bands' activity
+FRAME_WEIGHT, BIN_WEIGHT = 0.25, 0.3  # of each adjacent slot
+LOCAL_FLOOR, BAND_FLOOR = 0.1, 1e-4  # the priors can favour a class, but not rule one out
 
 
-class Classes(NamedTuple):
-    """The classes of one bin, and the kernel's working space. Frames come first."""
+@dataclass(frozen=True)
+class Classes:
+    posteriors: np.ndarray
+    """(frames, classes, bins)."""
+    covariances: np.ndarray
+    """B, as (bins, classes, dimensions, dimensions)."""
 
-    posteriors: Lanes
-    covariances: Lanes  # B of each class
+
+class _Work(NamedTuple):
+    """One bin's classes, and the kernel's scratch space."""
+
+    covariances: Lanes
     scatters: Lanes
     precisions: Lanes
-    terms: Lanes
+    log_determinants: Lanes
+    distances: Lanes
+    scores: Lanes
     product: Lanes
     vector: Lanes
 
 
 def refine(
-    whitened: Sequence[Lanes], covariances: list[np.ndarray], activity: np.ndarray, rounds: int
-) -> list[Classes]:
-    """Classify each group's (frames, dimensions) observations.
+    z: np.ndarray,
+    frequencies: np.ndarray,
+    covariances: np.ndarray,
+    activity: np.ndarray,
+    rounds: int,
+) -> Classes:
+    """Classify (bins, dimensions, frames) observations, from the covariances and activity of a start."""
+    (n_bins, size, n_frames), n_classes = z.shape, covariances.shape[1]
+    observations = map_threads(lambda bins: to_lanes(z[bins].T, axis=-1), groups(n_bins))
+    works = [_work(covariances[bins]) for bins in groups(n_bins)]
+    posteriors = padded(n_frames, n_classes, n_bins)
+    width = band_size(frequencies)
 
-    `covariances` are each group's start, (bins, sources, dimensions, dimensions). `activity` is
-    (groups, frames, sources): the mean posteriors so far, in the lowest groups or in all.
-    """
-    classes = [_start(start, len(whitened[0])) for start in covariances]
-    for _ in range(max(rounds, 1)):
-        priors = band_priors(activity, len(classes))
-        iterations = ITERATIONS_PER_ROUND if rounds else 1
+    def iterate(group: int) -> None:
+        _iterate(observations[group], lanes_of(posteriors, group), works[group])
 
-        def run(group: int, priors: np.ndarray = priors, count: int = iterations) -> np.ndarray:
-            _iterate(whitened[group], priors[group], classes[group], count)
-            return classes[group].posteriors["real"] @ np.full(WIDTH, 1 / WIDTH, np.float32)
+    posteriors[..., n_bins:] = 1
+    for iteration in range(max(1, ITERATIONS_PER_ROUND * rounds)):
+        known = posteriors[..., :n_bins]
+        if iteration % ITERATIONS_PER_ROUND == 0:
+            activity = band_means(known, frequencies) if iteration else activity
+            nearby = nearby_bands(activity, -(-n_bins // width)) + np.float32(BAND_FLOOR)
+            nearby = nearby.repeat(width, axis=-1)[..., :n_bins]
+        priors = pooled(known, FRAME_WEIGHT, BIN_WEIGHT)
+        priors += np.float32(LOCAL_FLOOR)
+        np.multiply(priors, nearby, out=known)
+        map_threads(iterate, range(len(works)))
+    found = np.empty((n_bins, n_classes, size, size), np.complex64)
+    for bins, work in zip(groups(n_bins), works, strict=True):
+        from_lanes(work.covariances, found[bins], axis=0)
+    return Classes(posteriors[..., :n_bins], found)
 
-        activity = np.array(map_threads(run, range(len(classes))))
-    return classes
 
-
-def _start(covariances: np.ndarray, n_frames: int) -> Classes:
-    _, n_sources, size, _ = covariances.shape
-    return Classes(
-        posteriors=real_lanes(n_frames, n_sources),
+def _work(covariances: np.ndarray) -> _Work:
+    _, n_classes, size, _ = covariances.shape
+    return _Work(
         covariances=to_lanes(covariances, axis=0),
-        scatters=real_lanes(n_sources, size**2),
-        precisions=real_lanes(n_sources, size**2),
-        terms=real_lanes(4, n_sources),
+        scatters=real_lanes(n_classes, size**2),
+        precisions=real_lanes(n_classes, size**2),
+        log_determinants=real_lanes(n_classes),
+        distances=real_lanes(n_classes),
+        scores=real_lanes(n_classes),
         product=real_lanes(size**2),
         vector=complex_lanes(size),
     )
 
 
-def band_priors(activity: np.ndarray, n_groups: int) -> np.ndarray:
-    """Each group's activity, averaged with that of nearby groups and of all."""
-    known = np.arange(len(activity))
-    distance = np.abs(np.minimum(np.arange(n_groups), known[-1])[:, None] - known)
-    nearby = np.maximum(0, 1 - distance / BAND_REACH)
-    nearby /= nearby.sum(axis=1, keepdims=True)
-    weights = (1 - BROADBAND_SHARE) * nearby + BROADBAND_SHARE / len(known)
-    return np.einsum("gh,htn->gtn", weights.astype(np.float32), activity) + np.float32(1e-4)
-
-
 @kernel
-def _iterate(z: Lanes, priors: np.ndarray, classes: Classes, iterations: int) -> None:
-    for _ in range(iterations):
-        set_precisions(classes)
-        expectation(z, priors, classes)
-        maximisation(classes)
+def _iterate(z: Lanes, shares: Lanes, work: _Work) -> None:
+    """`shares` holds the priors, in any scale, and is left with the posteriors."""
+    set_precisions(work)
+    expectation(z, shares, work)
+    maximisation(work)
 
 
 @inline
-def set_precisions(classes: Classes) -> None:
+def set_precisions(classes: _Work) -> None:
     for n in range(len(classes.covariances)):
         matrix = classes.covariances[n]
         factorise(matrix, 1e-6)
-        classes.terms[0, n] = log_determinant(matrix)
+        classes.log_determinants[n] = log_determinant(matrix)
         invert(matrix, classes.vector)
         pack(matrix, classes.precisions[n])
         fill(classes.scatters[n], 0.0)
 
 
 @inline
-def expectation(z: Lanes, priors: np.ndarray, classes: Classes) -> None:
-    """Update the posteriors frame by frame, and sum P z z^H / (z^H B^-1 z) for each class."""
-    n_frames, size = z.shape
-    posteriors, terms = classes.posteriors, classes.terms
-    log_determinants, distances, scores, previous = terms[0], terms[1], terms[2], terms[3]
-    for n in range(len(previous)):
-        previous[n] = posteriors[0, n]
+def expectation(z: Lanes, shares: Lanes, work: _Work) -> None:
+    """Update the posteriors, and sum P z z^H / (z^H B^-1 z) for each class."""
+    (n_frames, size), distances, scores = z.shape, work.distances, work.scores
     for t in range(n_frames):
         for i in range(size):
-            classes.vector[i] = z[t, i]
-        normalise(classes.vector)
-        outer(classes.vector, classes.product)
-        heard = trace(classes.product, size)  # 1, or 0 in a slot that was left out
+            work.vector[i] = z[t, i]
+        normalise(work.vector)
+        outer(work.vector, work.product)
+        heard = trace(work.product, size)  # 1, or 0 in a slot that was left out
         best = -1e30
         for n in range(len(scores)):
-            distances[n] = maximum(dot(classes.precisions[n], classes.product), 1e-6)
-            scores[n] = -heard * (log_determinants[n] + size * log(distances[n]))
+            distances[n] = maximum(dot(work.precisions[n], work.product), 1e-6)
+            scores[n] = -heard * (work.log_determinants[n] + size * log(distances[n]))
             best = maximum(scores[n], best)
         total = 0.0
         for n in range(len(scores)):
-            local = 0.5 * posteriors[t, n] + 0.25 * (
-                previous[n] + posteriors[min(t + 1, n_frames - 1), n]
-            )
-            local = 0.4 * local + 0.3 * neighbours(local) + LOCAL_FLOOR
-            scores[n] = exp(scores[n] - best) * local * priors[t, n]
+            scores[n] = exp(scores[n] - best) * shares[t, n]
             total += scores[n]
         for n in range(len(scores)):
-            previous[n] = posteriors[t, n]
-            posteriors[t, n] = scores[n] / total
-            add_scaled(classes.scatters[n], posteriors[t, n] / distances[n], classes.product)
+            shares[t, n] = scores[n] / total
+            add_scaled(work.scatters[n], shares[t, n] / distances[n], work.product)
 
 
 @inline
-def maximisation(classes: Classes) -> None:
+def maximisation(classes: _Work) -> None:
     """B is the scatter, scaled to unit trace: the density does not depend on its scale."""
     for n in range(len(classes.scatters)):
         scatter = classes.scatters[n]

@@ -4,17 +4,19 @@ The talkers' places are learnt once. Each therefore keeps its output through any
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..checks import Signal
 from ..stft import Stft
-from .excerpts import choose_excerpts, intact_frames
-from .learning import HOP, WINDOW, Settings, learn
-from .separator import INFERENCE_ITERATIONS, Separator
+from ..turns import Diary, loud_levels
+from .census import Census
+from .fitting import HOP, WINDOW, Settings, fit
+from .model import ADAPTING_ITERATIONS, Model
+from .noise import intact_frames
 
-STRETCH_HOPS = 320
+STRETCH_HOPS = 480
 MARGIN_HOPS = 16  # filtered on each side of a stretch and thrown away, so that no seam is heard
 
 
@@ -25,20 +27,16 @@ class Stretch:
     stft: Stft
     read: slice
     kept: slice
-    separator: Separator
+    model: Model
 
-    def sources(self, signals: Signal, reference: int) -> np.ndarray:
-        """(sources, samples) over `kept`."""
-        return self.waveforms(self.spectrograms(signals, reference)[:, 0])
+    def waveforms(self, spectrograms: np.ndarray) -> np.ndarray:
+        """From (..., bins, frames) over `read` to (..., samples) over `kept`."""
+        signals = self.stft.inverse(spectrograms, self.read.stop - self.read.start)
+        return signals[..., self.kept.start - self.read.start : self.kept.stop - self.read.start]
 
     def spectrograms(self, signals: Signal, reference: int | None) -> np.ndarray:
         """(sources, channels, bins, frames) over `read`: all channels, or the reference alone."""
-        return self.separator.filter(self.stft.forward(signals[:, self.read]), reference)
-
-    def waveforms(self, spectrograms: np.ndarray) -> np.ndarray:
-        """(..., samples) over `kept`."""
-        signals = self.stft.inverse(spectrograms, self.read.stop - self.read.start)
-        return signals[..., self.kept.start - self.read.start : self.kept.stop - self.read.start]
+        return self.model.filter(self.stft.forward(signals[:, self.read]), reference)
 
     def kept_frames(self) -> slice:
         """The frames that, stretch after stretch, make up those of the whole recording."""
@@ -50,38 +48,47 @@ class Stretch:
 def stretches(
     mixture: Signal,
     sample_rate: float,
-    n_sources: int,
     distinct: Sequence[int],
+    census: Census,
     settings: Settings,
     seed: int,
+    diary: Diary,
     progress: Callable[[float], object] = lambda share: None,
-) -> Iterator[Stretch]:
-    """Filters that cover a float32 mixture with no offset. `progress` gets shares that sum to 1."""
-    n_samples = mixture.shape[1]
-    stft = Stft.from_seconds(sample_rate, WINDOW, HOP)
-    excerpts = choose_excerpts(mixture, sample_rate, n_sources, distinct)
-    spectrogram = stft.forward(excerpts)
-    intact = intact_frames(spectrogram, distinct)
-    is_whole = excerpts.shape[1] == n_samples and intact.all()
-    learning = settings.iterations * excerpts.shape[1]
-    filtering = 0 if is_whole else INFERENCE_ITERATIONS * n_samples
-    learning_share = learning / (learning + filtering) if filtering else 1.0
+) -> Iterator[tuple[Stretch, np.ndarray, np.ndarray]]:
+    """Each filter, with the sources' spectrograms and waveforms at the reference, `distinct[0]`.
 
-    separator = learn(
-        spectrogram if intact.all() else spectrogram[..., intact],
-        n_sources,
-        distinct,
-        settings,
-        seed,
-        lambda share: progress(share * learning_share),
-    )
-    del excerpts, spectrogram
-    if is_whole:
-        yield Stretch(stft, slice(0, n_samples), slice(0, n_samples), separator)
-        return
-    length, margin = STRETCH_HOPS * stft.hop, MARGIN_HOPS * stft.hop
-    for start in range(0, n_samples, length):
-        kept = slice(start, min(start + length, n_samples))
-        read = slice(max(start - margin, 0), min(kept.stop + margin, n_samples))
-        yield Stretch(stft, read, kept, separator.adapted(stft.forward(mixture[:, read])))
-        progress((1 - learning_share) * (kept.stop - start) / n_samples)
+    The mixture is float32 with no offset. `diary` is told who speaks, and numbers the talkers as they
+    first do. `progress` gets shares that sum to 1.
+    """
+    n_samples, n_learnt = mixture.shape[1], census.excerpts.shape[1]
+    stft = Stft.from_seconds(sample_rate, WINDOW, HOP)
+    spectrogram = stft.forward(census.excerpts)
+    intact = intact_frames(spectrogram, distinct)
+    is_whole = n_learnt == n_samples and intact.all()
+    alone = census.alone
+    if alone is not None:
+        centres = stft.times(len(intact), 1) // census.segment_length
+        alone = alone[:, centres.astype(int).clip(0, alone.shape[1] - 1)[intact]]
+    spectrogram = spectrogram if intact.all() else spectrogram[..., intact]
+    model = fit(spectrogram, stft.frequencies(sample_rate), distinct, census, alone, settings, seed)
+    learnt = model.filter(spectrogram, distinct[0])[:, 0]
+    n_heard = n_learnt if intact.all() else intact.sum() * stft.hop - stft.length + stft.hop
+    diary.levels = loud_levels(heard := stft.inverse(learnt, n_heard), sample_rate)
+    learning = 2 * settings.iterations * n_learnt
+    filtering = 0 if is_whole else ADAPTING_ITERATIONS * n_samples
+    left = filtering / (learning + filtering) if filtering else 0.0
+    progress(1 - left)
+
+    length, margin = n_samples if is_whole else STRETCH_HOPS * stft.hop, MARGIN_HOPS * stft.hop
+    for first in range(0, n_samples, length):
+        kept = slice(first, min(first + length, n_samples))
+        read = slice(max(first - margin, 0), min(kept.stop + margin, n_samples))
+        stretch, spectra, sources = Stretch(stft, read, kept, model), learnt, heard
+        if not is_whole:
+            spectrogram = stft.forward(mixture[:, read])
+            stretch = replace(stretch, model=model.adapted(spectrogram))
+            spectra = stretch.model.filter(spectrogram, distinct[0])[:, 0]
+            sources = stretch.waveforms(spectra)
+        order = diary.add(sources)
+        yield replace(stretch, model=stretch.model.reordered(order)), spectra[order], sources[order]
+        progress(left * (kept.stop - first) / n_samples)

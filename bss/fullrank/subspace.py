@@ -19,9 +19,9 @@ class Subspace:
     colouring: np.ndarray
     """(bins, channels, dimensions): the least-squares way back."""
 
-    def whiten(self, spectrogram: np.ndarray, bins: slice) -> np.ndarray:
-        """z for these bins, as (bins, dimensions, frames)."""
-        return self.whitening[bins] @ spectrogram[:, bins].swapaxes(0, 1)
+    def whiten(self, spectrogram: np.ndarray) -> np.ndarray:
+        """z, as (bins, dimensions, frames)."""
+        return self.whitening @ spectrogram[:, : len(self.whitening)].swapaxes(0, 1)
 
 
 def find_subspace(spectrogram: np.ndarray, distinct: Sequence[int], dimensions: int) -> Subspace:

@@ -4,9 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from ..fullrank.learning import Settings
+from ..fullrank.census import take_census
+from ..fullrank.fitting import Settings
 from ..fullrank.stretches import Stretch, stretches
 from ..task import Separation, Task
+from ..turns import Diary
 
 
 def fullrank(
@@ -18,17 +20,17 @@ def fullrank(
     iterations: int = Settings.iterations,
     noise: bool = Settings.noise,
 ) -> Separation:
-    """The two-stage method, refined by a reverberation model and a multichannel Wiener filter."""
-    settings = Settings(delays, rounds, span, iterations, noise)
+    """A model of each talker's place and reverberation, and its multichannel Wiener filter."""
+    settings, diary = Settings(delays, rounds, span, iterations, noise), Diary(task.sample_rate)
     mixture = task.mixture - task.mixture.mean(axis=1, keepdims=True)
-    filters = list(
-        stretches(mixture, task.sample_rate, task.n_sources, task.distinct, settings, task.seed)
-    )
-    sources, masks, images = [], [], []
-    for stretch in filters:
-        spectrograms = stretch.spectrograms(mixture, task.reference)[:, 0]
-        sources.append(stretch.waveforms(spectrograms))
-        powers = np.abs(spectrograms[..., stretch.kept_frames()]) ** 2 + np.float32(1e-30)
+    census = task.census or take_census(mixture, task.sample_rate, task.distinct, task.n_sources)
+    filters, sources, masks, images = [], [], [], []
+    for stretch, spectra, block in stretches(
+        mixture, task.sample_rate, task.distinct, census, settings, task.seed, diary
+    ):
+        filters.append(stretch)
+        sources.append(block)
+        powers = np.abs(spectra[..., stretch.kept_frames()]) ** 2 + np.float32(1e-30)
         masks.append(powers / powers.sum(axis=0))
         if task.want_images:
             images.append(stretch.waveforms(stretch.spectrograms(mixture, None)))
@@ -38,10 +40,14 @@ def fullrank(
         masks=np.concatenate(masks, axis=-1),
         stft=filters[0].stft,
         apply=partial(_apply, filters, task.reference),
+        turns=diary.turns(),
+        doubt=census.doubt,
     )
 
 
 def _apply(filters: list[Stretch], reference: int, signals: np.ndarray) -> np.ndarray:
     if signals.shape[1] != filters[-1].kept.stop:
         raise ValueError("this method's filters apply only to signals as long as the mixture")
-    return np.hstack([stretch.sources(signals, reference) for stretch in filters])
+    return np.hstack(
+        [each.waveforms(each.spectrograms(signals, reference)[:, 0]) for each in filters]
+    )

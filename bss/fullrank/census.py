@@ -1,0 +1,106 @@
+"""How many talk, what is known of them before any fitting, and which excerpts to learn from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from ..checks import SOURCES, Signal
+from .arrivals import Arrivals, pursue
+from .solos import SPEECH, Solos, find_solos, spread
+
+EXCERPT_SEGMENTS, N_EXCERPTS = 5, 16  # of 2.4 s; more gain little, and cost time
+WHOLE = 26  # excerpts: a recording this short is sooner learnt whole than filtered in a second pass
+CONVERSATION = 0.5  # share of the speech in which someone is alone; above it, solos give the count
+# A direction is a talker, and not an echo, if it adds this share of the likelihood, or these nats.
+SHARE_GAINED, AMPLE_GAIN = 0.1, 0.12
+LEAST_GAIN = 0.015  # nats that one more direction gains even in noise
+SECOND_TALKER, TESTED_SEGMENTS = 0.2, 10  # the same share, in so many segments of a supposed solo
+DOUBTFUL = 1.25  # a gain within this factor of that limit could be either
+ALIKE_SOLOS, ALIKE_ARRIVALS = 0.7, 0.8  # two talkers more alike than this separate poorly
+
+
+@dataclass(frozen=True)
+class Census:
+    count: int
+    excerpts: np.ndarray
+    """(channels, samples): all of a short recording, or parts of a long one joined up."""
+    alone: np.ndarray | None
+    """(talkers, segments of the excerpts): where each is heard alone, if all of them ever are."""
+    segment_length: int
+    delays: np.ndarray | None
+    """(talkers, distinct channels): their directions, in seconds, if they are seldom alone."""
+    doubt: str | None
+    """Why the result may be poor, in a sentence."""
+
+
+def take_census(
+    mixture: Signal, sample_rate: float, distinct: Sequence[int], count: int | None = None
+) -> Census:
+    """For a float32 mixture without offset. With no `count`, the talkers are counted."""
+    solos = find_solos(mixture, sample_rate, distinct, count or 0)
+
+    def read(segments: Sequence[int] | np.ndarray) -> np.ndarray:
+        return np.hstack(
+            [mixture[:, at * solos.length : (at + 1) * solos.length] for at in segments]
+        )
+
+    def is_one_talker(alone: np.ndarray) -> bool:
+        """Two who keep talking together make a group too."""
+        sample = read(spread(np.flatnonzero(alone).tolist(), TESTED_SEGMENTS))
+        one, two = islice(pursue(sample, sample_rate, distinct), 2)
+        return two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)
+
+    groups = solos.purest()
+    solos = solos.only(
+        [k for k, alone in enumerate(groups) if alone.any() and is_one_talker(alone)]
+    )
+    segments = _choose_segments(solos)
+    excerpts, places = read(segments), min(len(solos.likeness), SOURCES[-1])
+    doubt = delays = alone = None
+    if solos.share_alone > CONVERSATION and places > 1:
+        is_alike = np.triu(solos.cosines, 1).max() > ALIKE_SOLOS
+        count = count or places
+        alone = solos.purest()[:count, segments] if count <= places else None
+        if count != len(solos.likeness):
+            doubt = f"talkers were heard at {len(solos.likeness)} places, for {count} outputs"
+    else:
+        arrivals, is_close = _all_talkers(pursue(excerpts, sample_rate, distinct), count)
+        if is_close and not count:
+            doubt = "the count is doubtful; give the number of talkers if you know it"
+        count, delays = len(arrivals.delays), arrivals.delays
+        is_alike = arrivals.nearest > ALIKE_ARRIVALS
+    if is_alike:
+        doubt = "two talkers seem to be in nearly one direction, and may not be separated"
+    return Census(count, excerpts, alone, solos.length, delays, doubt)
+
+
+def _all_talkers(directions: Iterator[Arrivals], count: int | None) -> tuple[Arrivals, bool]:
+    """`count` directions, or those before the first that adds too little; and if that was close."""
+    found, is_close = next(directions), False
+    for more in islice(directions, (count or SOURCES[-1]) - 1):
+        needed = max(LEAST_GAIN, min(SHARE_GAINED * more.likelihood, AMPLE_GAIN))
+        margin = (more.likelihood - found.likelihood) / needed
+        is_close |= 1 / DOUBTFUL < margin < DOUBTFUL
+        if margin < 1 and not count:
+            break
+        found = more
+    return found, is_close
+
+
+def _choose_segments(solos: Solos) -> np.ndarray:
+    """In rounds: the best excerpt left of each talker alone, and one of any other speech."""
+    n_segments, size = len(solos.speech), EXCERPT_SEGMENTS
+    wanted = max(N_EXCERPTS, 3 * (len(solos.likeness) + 1))
+    if n_segments <= max(WHOLE, wanted + 1) * size:
+        return np.arange(n_segments)
+    others = ~solos.alone.any(axis=0) & (solos.speech > SPEECH)
+    worth = np.vstack([solos.alone, others]) * (0.2 + solos.speech) + 1e-3 * solos.speech
+    worth = worth[:, : (n_segments - 1) // size * size].reshape(len(worth), -1, size).sum(axis=-1)
+    loudness = solos.speech[: worth.shape[1] * size].reshape(-1, size).sum(axis=-1)
+    chosen = [int(loudness.argmin())]  # a pause, for the noise
+    for turn in range(wanted - 1):
+        worth[:, chosen] = -1
+        chosen.append(int(worth[turn % len(worth)].argmax()))
+    return (size * np.sort(chosen)[:, None] + np.arange(size)).ravel()

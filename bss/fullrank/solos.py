@@ -1,0 +1,204 @@
+"""Who is ever heard alone: groups of half-second segments whose sound comes from one place.
+
+A segment's *signature* is the mean of z z^H in each bin, for whitened observations z of unit norm,
+less what sound from everywhere would give. It holds the room's reflections as well as the direction,
+so it tells talkers apart in any room and on any array. Overlapping talkers add their signatures.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import nnls
+
+from ..checks import Signal
+from ..compiled.threads import map_threads
+from ..stft import Stft
+from .noise import above_floor
+from .subspace import adjoint
+
+WINDOW, SEGMENT_FRAMES = 0.096, 10  # frames overlap by half, so a segment lasts 0.48 s
+BAND, EVERY = (200, 4000), 3  # hertz, and the step in bins: neighbours add little
+MAX_CHANNELS = 4
+BLOCK = 48  # segments read together, which share a noise floor
+LOADING = 0.1  # of the whitening, which would otherwise erase a talker who is always heard
+SPEECH = 0.06  # of a segment's slots must be above the noise
+SAME = 0.65  # cosine of signatures. A talker's are about 0.88 from their mean, others under 0.55.
+NEIGHBOURS = 0.58  # the same between two segments, which are noisier than a mean
+MIXTURE = 0.8  # of its norm: a group that others' signatures explain so well is their overlap
+# Two talkers in one direction make one group with two halves. They are two if the cut explains this
+# share of the variance across it, and their signatures' cosine, bin by bin, is below the second.
+CLEAR, HALVES = 0.92, 0.83
+INTRUSION = 0.15  # of cosine, over what a talker's segments usually have with another
+MIN_SEGMENTS, MIN_HALF = 3, 5
+CANDIDATES, MAX_GROUPS = 256, 24
+
+
+@dataclass(frozen=True)
+class Solos:
+    length: int
+    """Samples in a segment."""
+    speech: np.ndarray
+    """(segments,): the share of slots that are above the noise."""
+    likeness: np.ndarray
+    """(talkers, segments): the cosine between signatures. Those heard longest come first."""
+    cosines: np.ndarray
+    """(talkers, talkers): between their signatures."""
+
+    def only(self, kept: list[int]) -> "Solos":
+        return replace(self, likeness=self.likeness[kept], cosines=self.cosines[np.ix_(kept, kept)])
+
+    @property
+    def alone(self) -> np.ndarray:
+        """(talkers, segments) booleans."""
+        return (self.likeness > SAME) & (self.likeness == self.likeness.max(axis=0, initial=0))
+
+    def purest(self) -> np.ndarray:
+        """`alone`, without segments in which a second talker shows as a likeness above the usual."""
+        alone = self.alone
+        for k in np.flatnonzero(alone.any(axis=1)):
+            others = np.delete(self.likeness, k, axis=0)[:, alone[k]]
+            excess = (others - np.quantile(others, 0.25, axis=1, keepdims=True)).max(
+                axis=0, initial=0
+            )
+            alone[k, alone[k]] = excess <= max(INTRUSION, np.median(excess))
+        return alone
+
+    @property
+    def share_alone(self) -> float:
+        """Of the segments with speech."""
+        return self.alone.sum() / max(1, (self.speech > SPEECH).sum())
+
+
+def find_solos(
+    mixture: Signal, sample_rate: float, distinct: Sequence[int], wanted: int = 0
+) -> Solos:
+    """If `wanted` talkers are known to be there, groups are split on less evidence."""
+    stft = Stft.from_seconds(sample_rate, WINDOW, WINDOW / 2)
+    channels = spread(distinct, MAX_CHANNELS)
+    signatures, speech = _signatures(mixture, stft, sample_rate, channels)
+    signatures[speech <= SPEECH] = 0
+    centres = _without_mixtures(_groups(signatures, speech))
+    while len(centres):
+        likeness = centres @ signatures.T
+        groups = (likeness > SAME) & (likeness == likeness.max(axis=0))
+        splits = [_halves(signatures[members], len(channels)) for members in groups]
+        k = max(range(len(splits)), key=lambda k: splits[k][0] - splits[k][1])
+        clarity, cosine, halves = splits[k]
+        is_missing = len(centres) < wanted and clarity > 0
+        if len(centres) >= MAX_GROUPS or not (is_missing or (clarity > CLEAR and cosine < HALVES)):
+            break
+        centres = np.vstack([centres[:k], halves, centres[k + 1 :]])
+    centres = centres[np.argsort(-(centres @ signatures.T > SAME).sum(axis=1), kind="stable")]
+    length = SEGMENT_FRAMES * stft.hop
+    return Solos(length, speech, centres @ signatures.T, centres @ centres.T)
+
+
+def spread(channels: Sequence[int], count: int) -> list[int]:
+    """At most `count` of them, from all over the array."""
+    places = np.arange(min(count, len(channels))) * max(1, len(channels) / count)
+    return [channels[int(place)] for place in places]
+
+
+def _signatures(
+    mixture: Signal, stft: Stft, sample_rate: float, channels: list[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """(segments, features) at unit norm, and each segment's share of slots above the noise."""
+    bins = slice(*np.searchsorted(stft.frequencies(sample_rate), BAND), EVERY)
+    length, size = SEGMENT_FRAMES * stft.hop, len(channels)
+    n_segments = -(-mixture.shape[1] // length)
+    edges = np.linspace(0, n_segments, 1 + max(1, n_segments // BLOCK)).astype(int)
+
+    def directions(block: int) -> np.ndarray:
+        """(bins, channels, frames): at unit norm, or zero in the noise."""
+        first, last = edges[block : block + 2]
+        x = stft.forward(mixture[:, first * length : last * length][channels])[:, bins].swapaxes(
+            0, 1
+        )
+        n_frames = (last - first) * SEGMENT_FRAMES
+        x = np.pad(
+            x[..., 1 : n_frames + 1], ((0, 0), (0, 0), (0, max(0, n_frames + 1 - x.shape[-1])))
+        )
+        power = (x.real**2 + x.imag**2).sum(axis=1)
+        is_fresh = power > 0.7 * np.roll(power, 1, axis=-1)  # a dying echo comes from everywhere
+        return (
+            x * ((above_floor(x, power) & is_fresh) / np.sqrt(power + np.float32(1e-30)))[:, None]
+        )
+
+    sampled = spread(range(len(edges) - 1), 6)
+    sample = dict(zip(sampled, map_threads(directions, sampled), strict=True))
+    scatter = sum(u @ adjoint(u) for u in sample.values())
+    gains = np.sqrt(np.einsum("fii->i", scatter).real + 1e-20)  # of the microphones
+    scatter = scatter / np.outer(gains, gains)
+    scatter /= np.einsum("fii->f", scatter).real[:, None, None] + 1e-20
+    factor = np.linalg.cholesky(scatter + LOADING / size * np.eye(size))
+    whitening = (np.linalg.inv(factor) * gains.mean() / gains).astype(np.complex64)
+    signatures = np.empty((n_segments, len(whitening) * size**2), np.float32)
+    speech = np.empty(n_segments)
+
+    def describe(block: int) -> None:
+        z = whitening @ (sample[block] if block in sample else directions(block))
+        z /= np.sqrt((z.real**2 + z.imag**2).sum(axis=1, keepdims=True) + np.float32(1e-20))
+        z = z.reshape(len(z), size, -1, SEGMENT_FRAMES).transpose(2, 0, 1, 3)
+        sums = z @ adjoint(z)
+        counts = np.einsum("sfii->sf", sums).real[..., None, None]
+        packed = sums.real + sums.imag - counts * np.eye(size, dtype=np.float32) / size
+        rows = slice(edges[block], edges[block + 1])
+        signatures[rows] = _unit((packed / np.sqrt(counts + 2)).reshape(len(z), -1))
+        speech[rows] = counts.mean(axis=(1, 2, 3)) / SEGMENT_FRAMES
+
+    map_threads(describe, range(len(edges) - 1))
+    return signatures, speech
+
+
+def _groups(signatures: np.ndarray, speech: np.ndarray) -> np.ndarray:
+    """(groups, features): the densest group among the segments still free, again and again."""
+    free, centres = speech > SPEECH, []
+    while len(centres) < MAX_GROUPS and free.sum() >= MIN_SEGMENTS:
+        rows = np.flatnonzero(free)
+        tried = rows[np.argsort(-speech[rows], kind="stable")[:CANDIDATES]]
+        closeness = (signatures[tried] @ signatures.T - NEIGHBOURS).clip(0) * free
+        members = closeness[closeness.sum(axis=1).argmax()] > 0
+        if members.sum() < MIN_SEGMENTS:
+            break
+        for _ in range(3):
+            centre = _unit(members.astype(np.float32) @ signatures)
+            members = free & (signatures @ centre > SAME)
+        free &= ~members
+        centres += [centre] * bool(members.sum() >= MIN_SEGMENTS)
+        if not members.any():
+            break
+    return np.array(centres, np.float32).reshape(-1, signatures.shape[1])
+
+
+def _without_mixtures(centres: np.ndarray) -> np.ndarray:
+    while len(centres) > 1:
+        gram = np.linalg.cholesky(centres @ centres.T + 1e-5 * np.eye(len(centres)))
+        errors = [nnls(np.delete(gram, k, axis=0).T, gram[k])[1] for k in range(len(centres))]
+        if min(errors) ** 2 > 1 - MIXTURE**2:
+            break
+        centres = np.delete(
+            centres, np.argmin(np.add(errors, -1e-3 * np.arange(len(errors)))), axis=0
+        )
+    return centres
+
+
+def _halves(members: np.ndarray, size: int) -> tuple[float, float, np.ndarray]:
+    """The best cut of a group: how clear it is, the cosine of its halves, and their centres."""
+    members = members[spread(range(len(members)), CANDIDATES)]
+    if (count := len(members)) < 2 * MIN_HALF:
+        return 0.0, 1.0, members
+    by_bin = members.reshape(count, -1, size**2)
+    usual = _unit(by_bin.sum(axis=0))  # along this, segments differ only in which bins are loud
+    across = (by_bin - np.vecdot(by_bin, usual)[..., None] * usual).reshape(count, -1)
+    across -= across.mean(axis=0)
+    places = np.linalg.eigh(across @ across.T)[1][:, -1]
+    order, below = np.argsort(places), np.arange(MIN_HALF, count - MIN_HALF + 1)
+    explained = np.cumsum(places[order])[below - 1] ** 2 * count / (below * (count - below))
+    a, b = (by_bin[rows].sum(axis=0) for rows in np.split(order, [below[explained.argmax()]]))
+    cosine = (a * b).sum() / (np.linalg.norm(a, axis=1) @ np.linalg.norm(b, axis=1) + 1e-12)
+    return float(explained.max()), float(cosine), _unit(np.array([a.ravel(), b.ravel()]))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-12))

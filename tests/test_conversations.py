@@ -1,0 +1,152 @@
+"""Counting the talkers, who spoke when, and noise that is no talker."""
+
+import warnings
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from classic_scenes import delayed, line, reverberant, speech
+from conftest import RATE, TRIANGLE, sdrs
+from scipy.signal import lfilter
+
+import bss
+from bss.cli import main
+from bss.fullrank.census import take_census
+from bss.fullrank.fitting import Settings, fit
+from bss.metrics import diarisation_error_rate
+
+# As measured, in dB. The tests allow half a decibel less, so that they notice a loss of one.
+CONVERSATION_SDR, CLEANED_SDR, FAN_SDR = 32.1, 15.8, 14.9
+SQUARE = 0.07 * np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+
+
+@cache
+def conversation(count):
+    """Images, mixture and true turns. Each talker speaks twice for 3 s, the last one first."""
+    voices, dry, turns = speech(count, 5, 6, RATE), np.zeros((count, (6 * count + 1) * RATE)), []
+    for turn in range(2 * count):
+        k, start = -(turn + 1) % count, 0.3 + 2.9 * turn
+        at = round(start * RATE)
+        dry[k, at : at + 3 * RATE] = voices[k].reshape(2, -1)[turn // count]
+        turns.append((k, start, start + 3))
+    images = reverberant(dry, SQUARE, 20 + 360 * np.arange(count) / count, 0.25, RATE)
+    return images, with_hiss(images.sum(axis=0), 30), turns
+
+
+def with_hiss(mixture, snr):
+    noise = np.random.default_rng(0).standard_normal(mixture.shape)
+    return mixture + noise * mixture.std() * 10 ** (-snr / 20)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 5, 8])
+def test_talkers_who_take_turns_are_counted(count):
+    census = take_census(conversation(count)[1].astype(np.float32), RATE, range(4))
+    assert census.count == count and not census.doubt
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_talkers_who_all_talk_at_once_are_counted_for_any_method(count):
+    images = reverberant(
+        speech(count, 6, 6, RATE), TRIANGLE, [70, 150, 245, 315][:count], 0.2, RATE
+    )
+    assert len(bss.separate(images.sum(axis=0), RATE, method="sawada2007").sources) == count
+
+
+def test_a_conversation_is_separated_in_order_of_first_appearance():
+    images, mixture, turns = conversation(3)
+    result = bss.separate(mixture, RATE)
+    in_order = [sdrs(result.sources[[k]], images[[2 - k], 0])[0] for k in range(3)]
+    assert np.mean(in_order) > CONVERSATION_SDR - 0.5
+    assert diarisation_error_rate(turns, result.turns) < 0.15
+    assert list(dict.fromkeys(turn[0] for turn in result.turns)) == [0, 1, 2]
+    assert np.allclose(result.sources.sum(axis=0) + result.residual, mixture[0])
+
+
+def test_someone_who_speaks_for_three_seconds_in_ten_minutes_is_counted_and_learnt():
+    voices, dry = speech(3, 7, 9, RATE), np.zeros((3, 600 * RATE), np.float32)
+    for turn in range(66):
+        dry[turn % 2, 9 * turn * RATE :][: 9 * RATE] = voices[turn % 2]
+    dry[:, 400 * RATE : 403 * RATE] = voices[:, RATE : 4 * RATE] * [[0], [0], [1]]
+    images = delayed(dry, np.ones((3, 3)), [[0, -1.1, 0.4], [0, 0.1, -1.2], [0, 1.2, 0.9]])
+    census = take_census(with_hiss(images.sum(axis=0), 30).astype(np.float32), RATE, range(3))
+    assert census.count == 3 and census.alone.sum(axis=1).min() >= 3
+    assert census.excerpts.shape[1] < 40 * RATE
+
+
+def test_one_talker_is_cleaned_of_noise():
+    images = conversation(1)[0]
+    noisy = with_hiss(images[0], 5)
+    assert sdrs(bss.separate(noisy, RATE, 1).sources, images[:, 0])[0] > CLEANED_SDR - 0.5
+    with pytest.raises(bss.NotApplicable, match="one talker"):
+        bss.separate(noisy, RATE, method="duet")
+
+
+def test_a_fan_is_not_counted_and_takes_no_output():
+    fan = lfilter([1], [1, -0.8], np.random.default_rng(1).standard_normal((1, 6 * RATE)))
+    sounds = np.vstack([speech(2, 3, 6, RATE), 0.7 * fan / fan.std()])
+    images = reverberant(sounds, SQUARE, [30, 150, 270], 0.25, RATE)
+    result = bss.separate(with_hiss(images.sum(axis=0), 40), RATE)
+    assert len(result.sources) == 2
+    assert sdrs(result.sources, images[:2, 0]).mean() > FAN_SDR - 0.5
+    assert sdrs(result.residual[None], images[2:, 0])[0] > 8
+
+
+def test_rumble_does_not_go_to_someone_who_is_silent():
+    _, mixture, _ = conversation(2)
+    times = np.arange(mixture.shape[1]) / RATE
+    rumble = np.sin(2 * np.pi * 22 * times) * np.sin(np.pi * (times - 0.5) / 2) ** 2
+    rumble *= 2 * mixture.std() * ((times > 0.5) & (times < 2.5))
+    second = bss.separate(mixture + rumble, RATE, 2).sources[1, : round(2.8 * RATE)]
+    assert np.sum(second**2) < 0.01 * np.sum(rumble**2)
+
+
+def test_two_talkers_in_one_direction_are_named_as_a_doubt():
+    images = reverberant(speech(2, 2, 6, RATE), line(2, 0.05), [60, 300], 0.13, RATE)
+    assert "one direction" in bss.separate(images.sum(axis=0), RATE, 2).doubt
+
+
+def test_a_model_filters_another_stretch_and_learns_on_from_it():
+    images, mixture, _ = conversation(2)
+    stft, half = bss.Stft.from_seconds(RATE, 0.096, 0.032), mixture.shape[1] // 2
+    first, second = (part.astype(np.float32) for part in (mixture[:, :half], mixture[:, half:]))
+    census, later = take_census(first, RATE, range(4), 2), stft.forward(second)
+    model = fit(stft.forward(first), stft.frequencies(RATE), range(4), census, None, Settings(), 0)
+    adapted = model.adapted(later)
+    assert sdrs(stft.inverse(adapted.filter(later, 0)[:, 0], half), images[:, 0, half:]).min() > 12
+    assert model.adapted(later, learning=3).log_likelihood > adapted.log_likelihood
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_diarisation_error_rate_is_that_of_pyannote(seed):
+    from pyannote.core import Annotation, Segment
+    from pyannote.metrics.diarization import DiarizationErrorRate
+
+    rng, sides, annotations = np.random.default_rng(seed), [], []
+    for count in rng.integers(1, 5, 2):
+        times = np.sort(rng.uniform(0, 60, (count, 12))).reshape(count, 6, 2)
+        sides.append([(k, *pair) for k in range(count) for pair in times[k]])
+        annotations.append(Annotation())
+        for k, start, end in sides[-1]:
+            annotations[-1][Segment(start, end), k] = str(k)
+    with warnings.catch_warnings(action="ignore"):
+        assert diarisation_error_rate(*sides) == pytest.approx(DiarizationErrorRate()(*annotations))
+
+
+def test_the_command_needs_only_the_recording(tmp_path, monkeypatch, caplog):
+    from meeteval.io.rttm import RTTM
+    from pyannote.database.util import load_rttm
+
+    monkeypatch.chdir(tmp_path)
+    _, mixture, turns = conversation(2)
+    soundfile.write("our meeting.wav", mixture.T, RATE, "FLOAT")
+    assert main(["separate", "our meeting.wav", "--residual", "--plot"]) == 0
+    assert "found 2 talkers" in caplog.text
+    tracks = sorted(Path("our meeting").glob("*.wav"))
+    assert [path.stem for path in tracks] == ["residual", "source_1", "source_2"]
+    assert np.allclose(sum(soundfile.read(path)[0] for path in tracks), mixture[0], atol=1e-5)
+    (read,) = load_rttm("our meeting/turns.rttm").values()
+    found = [(label, *segment) for segment, _, label in read.itertracks(yield_label=True)]
+    assert found[0][0] == "source_1" and diarisation_error_rate(turns, found) < 0.15
+    assert len(RTTM.load("our meeting/turns.rttm").lines) == len(found)
