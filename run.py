@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-TASKS = {"paper": (".", ["bss", "sweep"]), "test": (".[test]", ["pytest"])}
+TASKS = {"paper": (".", ["bss", "sweep"]), "test": (".[test]", ["pytest", "--numprocesses=auto"])}
 
 
 def install(task: str, requirement: str) -> None:

@@ -9,13 +9,13 @@ from functools import partial
 
 import numba
 import numpy as np
-from bss.fullrank.learning import Settings, learn
-from bss.fullrank.separator import observations
 
 from bss import Stft, classification
 from bss.compiled.groups import real_lanes, to_lanes
 from bss.compiled.lanes import WIDTH, Lanes
 from bss.fullrank import multiframe
+from bss.fullrank.census import take_census
+from bss.fullrank.fitting import Settings, fit
 
 Timed = tuple[Callable[[], object], float]
 GROUP = 2
@@ -47,14 +47,24 @@ def classify(mixture: np.ndarray) -> Timed:
 
 
 def reverberation(mixture: np.ndarray) -> Timed:
-    spectrogram = Stft(768, 256).forward(mixture)
-    separator = learn(spectrogram, N_SOURCES, range(len(mixture)), Settings(), 0, lambda _: None)
-    z, model = observations(separator.subspace.whiten(spectrogram, BINS)), separator.models[GROUP]
-    (n_frames, size), (n_classes, band, _) = z.shape, model.covariances.shape
+    stft, channels = Stft(768, 256), range(len(mixture))
+    spectrogram, hertz = stft.forward(mixture), stft.frequencies(8000)
+    model = fit(
+        spectrogram,
+        hertz,
+        channels,
+        take_census(mixture, 8000, channels, N_SOURCES),
+        None,
+        Settings(),
+        0,
+    )
+    z, covariances = model.subspace.whiten(spectrogram)[BINS], model.covariances[0][BINS]
+    given = z, hertz[BINS], model.variances[..., BINS].copy(), [covariances], N_SOURCES
+    (_, size, n_frames), (_, n_classes, band, _) = z.shape, covariances.shape
     sums = 20 * n_classes * band * (band + 1) / 2  # building S, and the four sums of `gather`
     algebra = 12 * size * (band - (size + 1) / 2) ** 2  # the factor and the inverse
     steps = 8 * n_classes * band**3 * 7 / 3
-    return partial(multiframe.fit, z, model, 12), 12 * WIDTH * (n_frames * (sums + algebra) + steps)
+    return partial(multiframe.fit, *given, 12), 12 * WIDTH * (n_frames * (sums + algebra) + steps)
 
 
 KERNELS = {"peak": peak, "classify": classify, "multiframe": reverberation}

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.ndimage import binary_propagation, maximum_filter1d
 
 STEP = 0.016  # seconds
-# A turn needs a clear sound, and lasts as long as a faint one does. In dB under the talker's own loud
-# level, and under the other talkers, whose leak it might be.
+# A turn needs a clear sound, and lasts as long as a faint one does. In dB under the talker's own
+# loud level, and under the other talkers, whose leak it might be.
 CLEAR, CLEAR_OF_OTHERS = 18.0, 12.0
 FAINT, FAINT_OF_OTHERS = 40.0, 36.0
 ECHO, ECHO_FALL = 0.2, 18.0  # a sound that has fallen so many dB in these seconds is reverberation
@@ -26,7 +26,7 @@ class Diary:
         self._seconds = 0.0
 
     def add(self, sources: np.ndarray) -> list[int]:
-        """Returns the rows in order of first appearance. Those who have spoken keep their places."""
+        """Returns the rows in order of first appearance, so those heard before keep their place."""
         assert self.levels is not None
         powers = _powers(sources, self.sample_rate)
         step, seconds = (

@@ -14,5 +14,5 @@ fitting      `fit`, which runs, in order:
 model        what `fit` returns: the talkers as plain arrays, which filter any stretch
 stretches    walks through a recording of any length with the model
 
-Kernels want frames first and bins last, so per-slot arrays in this folder are (frames, classes, bins).
+Kernels want frames first and bins last, so variances and posteriors are (frames, classes, bins).
 """

@@ -1,8 +1,8 @@
 """From which directions sound arrives, for talkers who are seldom alone.
 
-Where a sound begins, its direct path is heard before its echoes. Such slots are modelled as a mixture
-of sound from everywhere and of pure delays between the microphones, with weights that change in time.
-Delays are added one at a time. Each talker raises the likelihood much; an echo hardly does.
+Where a sound begins, its direct path is heard before its echoes. Such slots are modelled as a
+mixture of sound from everywhere and of pure delays between the microphones, with weights that
+change in time. Delays are added one by one. A talker raises the likelihood much; an echo, little.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.fft
-import scipy.sparse
+from scipy.sparse import csr_array
 
 from ..stft import Stft
 from .direct_path import peak_delays
@@ -26,7 +26,9 @@ PATCH = 3  # frames that share their weights
 DIRECT_TO_DIFFUSE = 12.0  # in power, at an onset
 MISMATCH = 0.03  # of a microphone's power, which no delay explains
 CANDIDATES = 32  # patches whose delays are tried for each new talker
-MAX_SLOTS = 20_000
+NEWCOMER = 0.4  # the weight that a candidate is tried at, in the patches where it gains
+PSEUDO_SLOTS = 0.3  # for each class in a patch, so that no weight is ever zero
+MAX_SLOTS = 20_000  # more would only cost time
 
 
 @dataclass(frozen=True)
@@ -46,25 +48,23 @@ def pursue(mixture: np.ndarray, sample_rate: float, distinct: Sequence[int]) -> 
     density = unexplained = np.ones(onsets.count, np.float32)
     while True:
         candidates = onsets.patch_delays(unexplained)
-        gains = np.log(0.6 + 0.4 * onsets.densities(candidates) / density) @ onsets.patches
-        delays = np.vstack([delays, candidates[gains.clip(0).sum(axis=1).argmax()]])
-        weights = np.full(
-            (len(delays) + 1, onsets.patches.shape[1]), 1 / (len(delays) + 1), np.float32
-        )
-        for refits_left in 2, 1, 0:
+        ratios = 1 - NEWCOMER + NEWCOMER * onsets.densities(candidates) / density
+        gains = (np.log(ratios) @ onsets.patches).clip(0).sum(axis=1)
+        delays = np.vstack([delays, candidates[gains.argmax()]])
+        n_classes = len(delays) + 1
+        weights = np.full((n_classes, len(onsets.per_patch)), 1 / n_classes, np.float32)
+        for refits_left in 2, 1, 0:  # EM, for the weights and then the delays
             densities = np.vstack([np.ones_like(density), onsets.densities(delays)])
             for _ in range(3):
                 posteriors = weights.repeat(onsets.per_patch, axis=1) * densities
                 density = posteriors.sum(axis=0)
                 posteriors /= density
-                weights = posteriors @ onsets.patches + np.float32(0.3)
+                weights = posteriors @ onsets.patches + np.float32(PSEUDO_SLOTS)
                 weights /= weights.sum(axis=0)
             if refits_left:
                 delays = onsets.delays_of(posteriors[1:] ** 2)
-        unexplained = posteriors[0]
-        yield Arrivals(
-            delays, float(np.log(density).sum()) / max(1, onsets.count), onsets.nearest(delays)
-        )
+        unexplained, likelihood = posteriors[0], float(np.log(density).sum()) / max(1, onsets.count)
+        yield Arrivals(delays, likelihood, onsets.nearest(delays))
 
 
 class _Onsets:
@@ -84,9 +84,8 @@ class _Onsets:
         self.count, patch = len(frames), patch[frames]
 
         self.channels = spread(range(len(mixture)), MAX_CHANNELS)
-        u = _unit(
-            x[:, self.channels] / (np.linalg.norm(x, axis=(0, 2))[self.channels, None] + 1e-20), 1
-        )
+        gains = np.linalg.norm(x, axis=(0, 2))[self.channels, None] + 1e-20
+        u = _unit(x[:, self.channels] / gains, 1)
         identity = np.eye(len(self.channels))
         diffuse = u @ adjoint(u) / u.shape[-1] * (1 + MISMATCH * identity) + 1e-6 * identity
         self.whitening = np.linalg.inv(np.linalg.cholesky(diffuse)).astype(np.complex64)
@@ -94,16 +93,13 @@ class _Onsets:
         cross = x[self.bins, :, frames] * x[self.bins, :1, frames].conj()
         self.phases = cross / (np.abs(cross) + np.float32(1e-30))
 
+        # Sparse matrices sum over the slots of each patch, and pick each slot's steering vector.
         size, slots = len(self.channels), np.arange(self.count)
-        self.per_patch = np.bincount(patch, minlength=1)
-        self.patches = _matrix(
-            np.ones(self.count, np.float32), slots, patch, (self.count, len(self.per_patch))
-        )
-        columns = self.bins[:, None] * size + np.arange(size)
-        self.z = _matrix(
-            z.conj().ravel(), slots.repeat(size), columns.ravel(), (self.count, len(hertz) * size)
-        )
-        self.patch = patch
+        self.patch, self.per_patch = patch, np.bincount(patch, minlength=1)
+        ones = np.ones(self.count, np.float32)
+        self.patches = csr_array((ones, (slots, patch)), (self.count, len(self.per_patch)))
+        places = slots.repeat(size), (self.bins[:, None] * size + np.arange(size)).ravel()
+        self.z = csr_array((z.conj().ravel(), places), (self.count, len(hertz) * size))
 
     def densities(self, delays: np.ndarray) -> np.ndarray:
         """(directions, slots): complex angular central Gaussians, over the uniform density."""
@@ -113,29 +109,26 @@ class _Onsets:
 
     def delays_of(self, weights: np.ndarray) -> np.ndarray:
         """(directions, channels), from each direction's weights over the slots."""
-        return peak_delays(self._cross_spectra(weights), self.hertz[1])[0]
+        rows, slots = np.nonzero(weights > 1e-3)
+        cross = self._cross_spectra(weights[rows, slots], rows, slots, len(weights))
+        return peak_delays(cross, self.hertz[1])[0]
 
     def patch_delays(self, unexplained: np.ndarray) -> np.ndarray:
         """Of the patches in which what is not yet explained comes most clearly from one place."""
-        patches, n_bins = len(self.per_patch), len(self.hertz)
-        places = self.patch * n_bins + self.bins, np.arange(self.count)
-        sums = _matrix(unexplained, *places, (patches * n_bins, self.count)) @ self.phases
-        cross = sums.reshape(patches, n_bins, -1).mT
-        heights = scipy.fft.irfft(cross[:, 1:], 4 * n_bins).max(axis=-1).sum(axis=-1)
-        return peak_delays(cross[np.argsort(-heights, kind="stable")[:CANDIDATES]], self.hertz[1])[
-            0
-        ]
+        slots = np.arange(self.count)
+        cross = self._cross_spectra(unexplained, self.patch, slots, len(self.per_patch))
+        heights = scipy.fft.irfft(cross[:, 1:], 4 * len(self.hertz)).max(axis=-1).sum(axis=-1)
+        clearest = np.argsort(-heights, kind="stable")[:CANDIDATES]
+        return peak_delays(cross[clearest], self.hertz[1])[0]
 
-    def _cross_spectra(self, weights: np.ndarray) -> np.ndarray:
+    def _cross_spectra(
+        self, weights: np.ndarray, rows: np.ndarray, slots: np.ndarray, n_rows: int
+    ) -> np.ndarray:
+        """(rows, channels, bins): each of these slots' phases, weighted, added to its row."""
         n_bins = len(self.hertz)
-        rows, slots = np.nonzero(weights > 1e-3)
-        sums = _matrix(
-            weights[rows, slots],
-            rows * n_bins + self.bins[slots],
-            slots,
-            (len(weights) * n_bins, self.count),
-        )
-        return (sums @ self.phases).reshape(len(weights), n_bins, -1).mT
+        places = rows * n_bins + self.bins[slots], slots
+        sums = csr_array((weights, places), (n_rows * n_bins, self.count)) @ self.phases
+        return sums.reshape(n_rows, n_bins, -1).mT
 
     def nearest(self, delays: np.ndarray) -> float:
         steering = self._steering(delays)[len(self.hertz) // 4 :]
@@ -143,16 +136,9 @@ class _Onsets:
 
     def _steering(self, delays: np.ndarray) -> np.ndarray:
         """(bins, channels, directions), whitened and at unit norm."""
-        angles = (-2 * np.pi * self.hertz[:, None, None] * delays[:, self.channels].T).astype(
-            np.float32
-        )
+        turns = self.hertz[:, None, None] * delays[:, self.channels].T
+        angles = (-2 * np.pi * turns).astype(np.float32)
         return _unit(self.whitening @ (np.cos(angles) + 1j * np.sin(angles)), 1)
-
-
-def _matrix(
-    values: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]
-) -> scipy.sparse.csr_array:
-    return scipy.sparse.csr_array((values, (rows, columns)), shape)
 
 
 def _unit(vectors: np.ndarray, axis: int) -> np.ndarray:

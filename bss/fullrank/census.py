@@ -42,9 +42,8 @@ def take_census(
     solos = find_solos(mixture, sample_rate, distinct, count or 0)
 
     def read(segments: Sequence[int] | np.ndarray) -> np.ndarray:
-        return np.hstack(
-            [mixture[:, at * solos.length : (at + 1) * solos.length] for at in segments]
-        )
+        starts = (at * solos.length for at in segments)
+        return np.hstack([mixture[:, first : first + solos.length] for first in starts])
 
     def is_one_talker(alone: np.ndarray) -> bool:
         """Two who keep talking together make a group too."""
@@ -52,10 +51,8 @@ def take_census(
         one, two = islice(pursue(sample, sample_rate, distinct), 2)
         return two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)
 
-    groups = solos.purest()
-    solos = solos.only(
-        [k for k, alone in enumerate(groups) if alone.any() and is_one_talker(alone)]
-    )
+    single = [k for k, alone in enumerate(solos.purest()) if alone.any() and is_one_talker(alone)]
+    solos = solos.only(single)
     segments = _choose_segments(solos)
     excerpts, places = read(segments), min(len(solos.likeness), SOURCES[-1])
     doubt = delays = alone = None

@@ -17,8 +17,8 @@ from .subspace import Subspace, find_subspace
 
 WINDOW, HOP = 0.096, 0.032
 MIN_DIMENSIONS = 3  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
-# Up to each frequency, the most frames times dimensions in a covariance. The upper octaves hold less
-# speech and shorter reverberation.
+# Up to each frequency, the most frames times dimensions in a covariance. The upper octaves hold
+# less speech and shorter reverberation.
 MAX_SIZES = {4000: 24, 8000: 16, np.inf: 12}
 SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 2, 2
 ALONE_SHARE = 0.6  # of the iterations, for which talkers who are heard alone are learnt alone
@@ -133,7 +133,7 @@ def _from_guess(data: _Data, guess: start.Start, bins: slice, settings: Settings
 
 
 def _from_solos(data: _Data, alone: np.ndarray, bins: slice, settings: Settings) -> Model:
-    """Each talker is learnt alone first. Together, one who says little would take others' echoes."""
+    """Each is learnt alone first. Together, one who says little would take others' echoes."""
     z, early, models = data.z[bins], round(ALONE_SHARE * settings.iterations), []
     for frames in alone:
         own = z[..., frames] * data.audible[bins][:, None, frames]

@@ -68,7 +68,7 @@ class Model:
         return replace(self, variances=variances, frames=frames)
 
     def updated(self, z: np.ndarray, iterations: int, learn: bool = True) -> "Model":
-        """After iterations on whitened observations. Without `learn`, only talkers' variances change."""
+        """After iterations on z. Without `learn`, only the talkers' variances change."""
         if not iterations:
             return self
         variances, covariances, likelihood = multiframe.fit(

@@ -59,7 +59,7 @@ def refine(
     activity: np.ndarray,
     rounds: int,
 ) -> Classes:
-    """Classify (bins, dimensions, frames) observations, from the covariances and activity of a start."""
+    """Classify (bins, dimensions, frames) observations, from a start's two arrays."""
     (n_bins, size, n_frames), n_classes = z.shape, covariances.shape[1]
     observations = map_threads(lambda bins: to_lanes(z[bins].T, axis=-1), groups(n_bins))
     works = [_work(covariances[bins]) for bins in groups(n_bins)]

@@ -1,8 +1,8 @@
 """Who is ever heard alone: groups of half-second segments whose sound comes from one place.
 
 A segment's *signature* is the mean of z z^H in each bin, for whitened observations z of unit norm,
-less what sound from everywhere would give. It holds the room's reflections as well as the direction,
-so it tells talkers apart in any room and on any array. Overlapping talkers add their signatures.
+less what sound from everywhere would give. It holds the reflections as well as the direction, so it
+tells talkers apart in any room and on any array. Overlapping talkers add their signatures.
 """
 
 from collections.abc import Sequence
@@ -22,6 +22,7 @@ BAND, EVERY = (200, 4000), 3  # hertz, and the step in bins: neighbours add litt
 MAX_CHANNELS = 4
 BLOCK = 48  # segments read together, which share a noise floor
 LOADING = 0.1  # of the whitening, which would otherwise erase a talker who is always heard
+FRESH = 0.7  # of the power in the frame before: a slot under it is an echo
 SPEECH = 0.06  # of a segment's slots must be above the noise
 SAME = 0.65  # cosine of signatures. A talker's are about 0.88 from their mean, others under 0.55.
 NEIGHBOURS = 0.58  # the same between two segments, which are noisier than a mean
@@ -54,7 +55,7 @@ class Solos:
         return (self.likeness > SAME) & (self.likeness == self.likeness.max(axis=0, initial=0))
 
     def purest(self) -> np.ndarray:
-        """`alone`, without segments in which a second talker shows as a likeness above the usual."""
+        """`alone`, less the segments in which a second talker shows as an unusual likeness."""
         alone = self.alone
         for k in np.flatnonzero(alone.any(axis=1)):
             others = np.delete(self.likeness, k, axis=0)[:, alone[k]]
@@ -104,7 +105,8 @@ def _signatures(
     mixture: Signal, stft: Stft, sample_rate: float, channels: list[int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """(segments, features) at unit norm, and each segment's share of slots above the noise."""
-    bins = slice(*np.searchsorted(stft.frequencies(sample_rate), BAND), EVERY)
+    low, high = np.searchsorted(stft.frequencies(sample_rate), BAND)
+    bins = slice(low, high, EVERY)
     length, size = SEGMENT_FRAMES * stft.hop, len(channels)
     n_segments = -(-mixture.shape[1] // length)
     edges = np.linspace(0, n_segments, 1 + max(1, n_segments // BLOCK)).astype(int)
@@ -120,7 +122,7 @@ def _signatures(
             x[..., 1 : n_frames + 1], ((0, 0), (0, 0), (0, max(0, n_frames + 1 - x.shape[-1])))
         )
         power = (x.real**2 + x.imag**2).sum(axis=1)
-        is_fresh = power > 0.7 * np.roll(power, 1, axis=-1)  # a dying echo comes from everywhere
+        is_fresh = power > FRESH * np.roll(power, 1, axis=-1)
         return (
             x * ((above_floor(x, power) & is_fresh) / np.sqrt(power + np.float32(1e-30)))[:, None]
         )
@@ -153,7 +155,8 @@ def _signatures(
 
 def _groups(signatures: np.ndarray, speech: np.ndarray) -> np.ndarray:
     """(groups, features): the densest group among the segments still free, again and again."""
-    free, centres = speech > SPEECH, []
+    free = speech > SPEECH
+    centres: list[np.ndarray] = []
     while len(centres) < MAX_GROUPS and free.sum() >= MIN_SEGMENTS:
         rows = np.flatnonzero(free)
         tried = rows[np.argsort(-speech[rows], kind="stable")[:CANDIDATES]]

@@ -40,7 +40,7 @@ def from_delays(
     distinct: Sequence[int],
     n_frames: int,
 ) -> Start:
-    """From (talkers, distinct channels) delays, with the microphones' gains as they are on average."""
+    """From (talkers, distinct channels) delays, with each microphone's average gain."""
     gains = np.sqrt(np.einsum("fii->if", subspace.covariance).real[list(distinct)])
     paths = gains * np.exp(-2j * np.pi * delays[..., None] * frequencies)
     activity = np.full((n_frames, len(delays), 1), 1 / len(delays), np.float32)

@@ -57,8 +57,8 @@ def stretches(
 ) -> Iterator[tuple[Stretch, np.ndarray, np.ndarray]]:
     """Each filter, with the sources' spectrograms and waveforms at the reference, `distinct[0]`.
 
-    The mixture is float32 with no offset. `diary` is told who speaks, and numbers the talkers as they
-    first do. `progress` gets shares that sum to 1.
+    The mixture is float32 with no offset. `diary` is told who speaks, and numbers the talkers as
+    they first do. `progress` gets shares that sum to 1.
     """
     n_samples, n_learnt = mixture.shape[1], census.excerpts.shape[1]
     stft = Stft.from_seconds(sample_rate, WINDOW, HOP)

@@ -9,7 +9,7 @@ from ..turns import Turn
 
 
 def diarisation_error_rate(reference: Sequence[Turn], found: Sequence[Turn]) -> float:
-    """Missed, false and confused speech over the true speech, under the best matching of talkers."""
+    """Missed, false and confused speech over the true speech, with talkers best matched."""
     times = np.unique([time for turn in (*reference, *found) for time in turn[1:]])
     durations = np.diff(times)
     truth, guess = (_activity(turns, times) for turns in (reference, found))
