@@ -25,7 +25,7 @@ RISE = 1.5  # in power over the frames just before, at an onset
 PATCH = 3  # frames that share their weights
 DIRECT_TO_DIFFUSE = 12.0  # in power, at an onset
 MISMATCH = 0.03  # of a microphone's power, which no delay explains
-CANDIDATES = 32  # patches whose delays are tried for each new talker
+CANDIDATES = 48  # patches whose delays are tried for each new talker
 NEWCOMER = 0.4  # the weight that a candidate is tried at, in the patches where it gains
 PSEUDO_SLOTS = 0.3  # for each class in a patch, so that no weight is ever zero
 MAX_SLOTS = 20_000  # more would only cost time
@@ -46,8 +46,9 @@ def pursue(mixture: np.ndarray, sample_rate: float, distinct: Sequence[int]) -> 
     onsets = _Onsets(mixture[list(distinct)], sample_rate)
     delays = np.zeros((0, len(distinct)))
     density = unexplained = np.ones(onsets.count, np.float32)
-    while True:
-        candidates = onsets.patch_delays(unexplained)
+    candidates = delays
+    while True:  # earlier candidates stay, since a direction found early may cover two talkers
+        candidates = np.vstack([candidates[:CANDIDATES], onsets.patch_delays(unexplained)])
         ratios = 1 - NEWCOMER + NEWCOMER * onsets.densities(candidates) / density
         gains = (np.log(ratios) @ onsets.patches).clip(0).sum(axis=1)
         delays = np.vstack([delays, candidates[gains.argmax()]])

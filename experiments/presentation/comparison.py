@@ -54,10 +54,11 @@ def draw_scores(results: Results, score: str | None = None) -> Figure:
     figure, axes = plotting.panels(len(groups), sharey=True)
     looks = plotting.styles([s for s in results.systems if s in set(rows.system)])
     places = _places(rows[across])
+    if not is_numeric_dtype(rows[across]):  # nothing lies between two cases
+        looks = {system: look | {"linestyle": ""} for system, look in looks.items()}
     for axis, (values, panel) in zip(axes, groups, strict=True):
-        _draw_lines(
-            axis, panel.assign(x=panel[across].astype(str).map(places)), score, looks, places
-        )
+        placed = panel.assign(x=panel[across].astype(str).map(places))
+        _draw_lines(axis, placed, score, looks, places)
         axis.set_title(plotting.condition_title(dict(zip(others, values, strict=False))))
         _label_places(axis, across, rows[across], places)
         if axis.get_subplotspec().is_first_col():
@@ -142,7 +143,8 @@ def _draw_lines(
     """Systems stand slightly apart, so that their intervals do not hide one another."""
     ordered = sorted(places.values())
     gap = min(np.diff(ordered), default=1.0)
-    spacing = gap * min(0.05 if len(places) > 1 else 0.2, 0.5 / len(looks))
+    is_joined = any(look["linestyle"] for look in looks.values())
+    spacing = gap * min(0.05 if len(places) > 1 and is_joined else 0.14, 0.5 / len(looks))
     for number, (system, look) in enumerate(looks.items()):
         own = rows[rows.system == system]
         if own.empty:

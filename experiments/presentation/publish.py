@@ -108,9 +108,6 @@ def _render(results: Results, plot: Plot) -> dict[str, bytes]:
     size: Any = {"figure.figsize": (WIDTHS[results.width], 3)} if results.width else {}
     with rc_context(size, fname=str(resources.files(__package__) / "figures.mplstyle")):
         figure = plot.draw(results)
-        if results.width:  # a figure of fixed layout keeps its shape
-            inches = figure.get_size_inches()
-            figure.set_size_inches(inches * WIDTHS[results.width] / inches[0])
         figure.savefig(png, format="png", metadata={"Software": None})
         figure.set_layout_engine("none")  # the layout is found once
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
