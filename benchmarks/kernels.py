@@ -15,7 +15,7 @@ from bss.compiled.groups import real_lanes, to_lanes
 from bss.compiled.lanes import WIDTH, Lanes
 from bss.fullrank import multiframe
 from bss.fullrank.census import take_census
-from bss.fullrank.fitting import Settings, fit
+from bss.fullrank.fitting import Options, fit
 
 Timed = tuple[Callable[[], object], float]
 GROUP = 2
@@ -55,7 +55,7 @@ def reverberation(mixture: np.ndarray) -> Timed:
         channels,
         take_census(mixture, 8000, channels, N_SOURCES),
         None,
-        Settings(),
+        Options(),
         0,
     )
     z, covariances = model.subspace.whiten(spectrogram)[BINS], model.covariances[0][BINS]

@@ -8,7 +8,7 @@ import numpy as np
 
 from .checks import Signal, check_seed, check_sizes
 from .fullrank.census import take_census
-from .fullrank.fitting import Settings
+from .fullrank.fitting import Options
 from .fullrank.stretches import stretches
 from .methods.fullrank import fullrank
 from .separation import check_options
@@ -51,7 +51,7 @@ def separate_stream(
     has. `progress` is called with shares of the work, which sum to 1.
     """
     check_options(fullrank, options)
-    settings = Settings(**options)
+    chosen = Options(**options)
     if not hasattr(mixture, "shape"):
         raise ValueError(f"the mixture needs a shape, which a {type(mixture).__name__} lacks")
     check_sizes(mixture.shape, sample_rate, n_sources)
@@ -60,7 +60,7 @@ def separate_stream(
     centred = _Centred(mixture, found)
     rate, diary = float(sample_rate), Diary(sample_rate)
     census = take_census(centred, rate, found.distinct, n_sources and int(n_sources))
-    parts = stretches(centred, rate, found.distinct, census, settings, seed, diary, progress)
+    parts = stretches(centred, rate, found.distinct, census, chosen, seed, diary, progress)
     blocks = (sources * found.peak for _, _, sources in parts)
     return Stream(census.count, found.reference, census.doubt, blocks, diary)
 

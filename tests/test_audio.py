@@ -136,6 +136,7 @@ DAMAGED = {
     "FLAC cut short": lambda: saved("FLAC")[:20_000],
     "AIFF of a crashed recorder": lambda: with_size(saved("AIFF"), 4 * RATE + 8, b"SSND", ">I"),
     "phone that ran flat": lambda: encoded("ipod", "aac", [tones()])[:10_000],
+    "big-endian WAV": lambda: saved("WAVEX", "FLOAT").replace(b"RIFF", b"RIFX", 1),
     "a playlist": lambda: b"ffconcat version 1.0\nfile other.wav\n",
 }
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyroomacoustics
 import pytest
 from classic_scenes import delayed, line, reverberant, speech
+from conftest import sdrs
 from scipy.signal import butter, sosfilt
 
 import bss
@@ -202,3 +203,15 @@ def test_a_recording_that_would_not_fit_in_memory_is_refused():
     noise = np.tile(np.random.default_rng(0).normal(size=(16, RATE)).astype(np.float32), 100)
     with pytest.raises(ValueError, match="too long for this method"):
         separate(noise, "fastmnmf2", 8, hop=0.008)
+
+
+@pytest.mark.parametrize(
+    ("method", "n_channels", "n_sources", "floor"), [("fastmnmf2", 4, 2, 15), ("ilrma", 3, 3, 7)]
+)
+def test_the_peers_get_a_good_start(method, n_channels, n_sources, floor):
+    angles = 180 * (np.arange(n_sources) + 0.5) / n_sources
+    images = reverberant(speech(n_sources, 10, 6, 8000), line(n_channels, 0.05), angles, 0.13, 8000)
+    mixture = images.sum(axis=0)
+    mixture += np.random.default_rng(0).normal(0, 0.01 * mixture.std(), mixture.shape)
+    found = bss.separate(mixture, 8000, n_sources, method=method).sources
+    assert sdrs(found, images[:, 0]).mean() > floor

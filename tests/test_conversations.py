@@ -14,7 +14,7 @@ from scipy.signal import lfilter
 import bss
 from bss.cli import main
 from bss.fullrank.census import take_census
-from bss.fullrank.fitting import Settings, fit
+from bss.fullrank.fitting import Options, fit
 from bss.metrics import diarisation_error_rate
 
 # As measured, in dB. The tests allow half a decibel less, so that they notice a loss of one.
@@ -112,7 +112,7 @@ def test_a_model_filters_another_stretch_and_learns_on_from_it():
     stft, half = bss.Stft.from_seconds(RATE, 0.096, 0.032), mixture.shape[1] // 2
     first, second = (part.astype(np.float32) for part in (mixture[:, :half], mixture[:, half:]))
     census, later = take_census(first, RATE, range(4), 2), stft.forward(second)
-    model = fit(stft.forward(first), stft.frequencies(RATE), range(4), census, None, Settings(), 0)
+    model = fit(stft.forward(first), stft.frequencies(RATE), range(4), census, None, Options(), 0)
     adapted = model.adapted(later)
     assert sdrs(stft.inverse(adapted.filter(later, 0)[:, 0], half), images[:, 0, half:]).min() > 12
     assert model.adapted(later, learning=3).log_likelihood > adapted.log_likelihood

@@ -139,6 +139,17 @@ def test_it_beats_the_ideal_binary_mask_with_more_talkers_than_microphones():
     assert sdrs(found, references).mean() > sdrs(ideal, references).mean()
 
 
+@pytest.mark.parametrize(("method", "measured"), [("fullrank", 14.6), ("sawada2007", 3.4)])
+def test_a_loss_of_one_decibel_is_noticed(method, measured):
+    scores = []
+    for seed, rt60 in enumerate([0.15, 0.25, 0.35]):
+        images = reverberant(speech(4, seed, 6, RATE), TRIANGLE, [70, 150, 245, 315], rt60, RATE)
+        scores += list(
+            sdrs(bss.separate(images.sum(axis=0), RATE, 4, method=method).sources, images[:, 0])
+        )
+    assert np.mean(scores) > measured - 0.5
+
+
 @pytest.mark.parametrize(("count", "spacing"), [(2, 0.02), (2, 1.8), (4, 0.05), (12, 0.03)])
 def test_any_array_needs_no_geometry(count, spacing):
     images = reverberant(speech(2, 2, 4, RATE), line(count, spacing), [50, 140], 0.2, RATE)

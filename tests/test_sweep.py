@@ -63,7 +63,7 @@ def test_a_row_is_what_separate_gives(method, aligner, options):
         ("room.distance=60", "outside the room"),
         ("room.size=4,5,3", "list of 3 numbers"),
         ("room=measured", "needs room.path"),
-        ("talkers.count=9", "from 1 to 8"),
+        ("talkers.count=9", "from 2 to 8"),
         ("talkers.angles=[0,90]", "list of 4 numbers"),
         ("corpus.path=nowhere", "not a folder"),
         ("aligner=postrior", "unknown aligner"),

@@ -1,10 +1,13 @@
 """A sweep destroys nothing of a user's, and reports no stale or unfair number."""
 
+import errno
 import os
 import re
 import shutil
 import subprocess
 import sys
+import warnings
+from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +15,7 @@ import pandas as pd
 import pytest
 import soundfile
 from bss.experiments.results import Results
+from bss.experiments.support import processes
 from bss.experiments.support.owned import MANIFEST
 from bss.experiments.support.tables import formatted
 from sweeping import SMALL, by_system, planned, run
@@ -246,3 +250,25 @@ def test_the_report_credits_the_bundled_voices():
     assert main(["report", "out"]) == 0
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert all(re.search(rf"<li>{name}: .*(CC BY|BSD|LGPL)", page) for name in talkers)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX locks")
+def test_a_file_system_without_flock_will_do(monkeypatch):
+    def flock(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    with warnings.catch_warnings(action="ignore"):
+        assert len(run("aligner=posterior", "workers=1").ok) == 2
+
+
+def test_no_more_workers_run_than_the_system_can_wait_for(monkeypatch):
+    monkeypatch.setattr(processes, "MAX_WORKERS", 1)
+    ended = processes.run_apart(lambda _: os.getpid(), deque(range(5)), 64)
+    assert len({worker for _, worker in ended}) == 1
+
+
+def test_a_plugin_that_cannot_be_imported_shows_where():
+    put("own.py", "def setting():\n    return 1 / 0\nsetting()\n")
+    with pytest.raises(ValueError, match=r"(?s)line 3.*line 2, in setting.*ZeroDivisionError"):
+        run("aligner=own.py:align")

@@ -41,6 +41,11 @@ def test_the_wheel_holds_every_file(wheel):
     assert not expected - set(zipfile.ZipFile(wheel).namelist())
 
 
+def test_the_wheel_names_the_licences_of_the_voices(wheel):
+    (metadata,) = zipfile.Path(wheel).glob("*.dist-info/METADATA")
+    assert re.search("License-Expression: MIT AND .*CC-BY-SA.*LGPL", metadata.read_text("utf-8"))
+
+
 @pytest.fixture
 def follow(wheel, tmp_path):
     """Saves a page's files, and runs its commands and then its Python, in `tmp_path / "empty"`."""

@@ -11,6 +11,7 @@ import numpy as np
 import scipy.fft
 
 from ..acoustics import SPEED_OF_SOUND
+from ..peaks import vertex
 from .assignment import assign
 from .diagnostics import class_energies
 from .interface import Bins, permute
@@ -58,8 +59,7 @@ class _Correlator:
         peaks = self.lags[correlation[..., self.lags, :].argmax(axis=-2, keepdims=True)]
         around = np.take_along_axis(correlation, peaks + np.arange(-1, 2)[:, None], axis=-2)
         before, top, after = around[..., :1, :], around[..., 1:2, :], around[..., 2:, :]
-        vertex = (before - after) / np.minimum(2 * (before - 2 * top + after), -1e-30)
-        delays = (peaks + vertex.clip(-1, 1)) * (2 * np.pi / self.size)
+        delays = (peaks + vertex(before, top, after)) * (2 * np.pi / self.size)
         phases = (delays * np.arange(spectra.shape[-2])[:, None]).astype(np.float32)
         return np.cos(phases) - 1j * np.sin(phases)
 

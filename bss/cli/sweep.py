@@ -69,7 +69,7 @@ def _print_settings(overrides: dict[str, list], config_dir: Path | None) -> None
     from ..experiments.trials.plugins import isolated
 
     with isolated(), configs.searching(config_dir):
-        grid = Grid({key: values for key, values in overrides.items() if "hydra" not in key[:7]})
+        grid = Grid(overrides)
         swept = {key: values for key, values in grid.axes.items() if len(values) > 1}
         rest = {"experiment": grid.experiment, "grid": swept}
         print(OmegaConf.to_yaml(grid.points()[0].settings | grid.run | rest), end="")

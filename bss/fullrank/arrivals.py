@@ -37,6 +37,8 @@ class Arrivals:
     """(talkers, channels) in seconds, for all distinct channels."""
     likelihood: float
     """Nats per slot, over sound from everywhere."""
+    lead: float
+    """Of the least independent direction's slots, the share by which it leads in its patches."""
     nearest: float
     """How alike the two most similar directions are, from 0 to 1."""
 
@@ -65,7 +67,14 @@ def pursue(mixture: np.ndarray, sample_rate: float, distinct: Sequence[int]) -> 
             if refits_left:
                 delays = onsets.delays_of(posteriors[1:] ** 2)
         unexplained, likelihood = posteriors[0], float(np.log(density).sum()) / max(1, onsets.count)
-        yield Arrivals(delays, likelihood, onsets.nearest(delays))
+        lead = _least_lead(posteriors[1:] @ onsets.patches)
+        yield Arrivals(delays, likelihood, lead, onsets.nearest(delays))
+
+
+def _least_lead(counts: np.ndarray) -> float:
+    """From each direction's slots in each patch. An echo never prevails over its own talker."""
+    runner_up = np.sort(counts, axis=0)[-2] if len(counts) > 1 else 0
+    return float(((counts - runner_up).clip(0).sum(axis=1) / (counts.sum(axis=1) + 1e-9)).min())
 
 
 class _Onsets:

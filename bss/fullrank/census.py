@@ -15,6 +15,7 @@ WHOLE = 26  # excerpts: a recording this short is sooner learnt whole than filte
 CONVERSATION = 0.5  # share of the speech in which someone is alone; above it, solos give the count
 # A direction is a talker, and not an echo, if it adds this share of the likelihood, or these nats.
 SHARE_GAINED, AMPLE_GAIN = 0.1, 0.12
+USUAL_LEAD = 0.15  # the gain counts by the direction's lead over this, which few echoes reach
 LEAST_GAIN = 0.015  # nats that one more direction gains even in noise
 SECOND_TALKER, TESTED_SEGMENTS = 0.2, 10  # the same share, in so many segments of a supposed solo
 DOUBTFUL = 1.25  # a gain within this factor of that limit could be either
@@ -78,7 +79,7 @@ def _all_talkers(directions: Iterator[Arrivals], count: int | None) -> tuple[Arr
     found, is_close = next(directions), False
     for more in islice(directions, (count or SOURCES[-1]) - 1):
         needed = max(LEAST_GAIN, min(SHARE_GAINED * more.likelihood, AMPLE_GAIN))
-        margin = (more.likelihood - found.likelihood) / needed
+        margin = (more.likelihood - found.likelihood) / needed * more.lead / USUAL_LEAD
         is_close |= 1 / DOUBTFUL < margin < DOUBTFUL
         if margin < 1 and not count:
             break

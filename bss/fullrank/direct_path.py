@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 import scipy.fft
 
+from ..peaks import vertex
 from .subspace import Subspace, adjoint
 
 OVERSAMPLING = 8  # of the cross-correlation, before its peak is interpolated
@@ -30,8 +31,7 @@ def peak_delays(
     before, top, after = (
         np.take_along_axis(correlation, (peak + k) % size, -1) for k in (-1, 0, 1)
     )
-    curvature = before - 2 * top + after
-    lag = peak + np.divide(before - after, 2 * curvature, where=curvature != 0, out=0 * top)
+    lag = peak + vertex(*(np.sign(top) * each for each in (before, top, after)))
     return ((lag / size + 0.5) % 1 - 0.5)[..., 0] / spacing, np.sign(top[..., 0])
 
 

@@ -27,7 +27,7 @@ TRIAL: dict = {"span": 3, "iterations": 4}
 
 
 @dataclass(frozen=True)
-class Settings:
+class Options:
     """The default method's options. Each can switch off a stage, for the ablation."""
 
     delays: bool = True
@@ -68,28 +68,28 @@ def fit(
     distinct: Sequence[int],
     census: Census,
     alone: np.ndarray | None,
-    settings: Settings,
+    options: Options,
     seed: int,
 ) -> Model:
     """Fit a (channels, bins, frames) spectrogram. `alone` is the census's, frame by frame."""
     frames, count = sounding_frames(spectrogram), census.count
     spectrogram, frequencies = spectrogram[:, :-1, frames], frequencies[:-1]  # the top bin is empty
-    data = _prepare(spectrogram, frequencies, distinct, count, settings)
+    data = _prepare(spectrogram, frequencies, distinct, count, options)
     guesses: list[start.Start] = []
-    fits: list[Callable[[slice, Settings], Model]] = []
+    fits: list[Callable[[slice, Options], Model]] = []
     if alone is not None and (alone := alone[:, frames]).any(axis=1).all():
         fits.append(partial(_from_solos, data, alone))
     else:
-        known = data.audible, frequencies, data.subspace, distinct, count, seed, settings.delays
+        known = data.audible, frequencies, data.subspace, distinct, count, seed, options.delays
         guesses += start.from_two_stages(spectrogram, *known)
-    if census.delays is not None and settings.delays:
+    if census.delays is not None and options.delays:
         known_too = frequencies, data.subspace, distinct, spectrogram.shape[-1]
         guesses.append(start.from_delays(census.delays, *known_too))
-    fits += [partial(_from_guess, data, _with_activity(data, g, settings.rounds)) for g in guesses]
+    fits += [partial(_from_guess, data, _with_activity(data, g, options.rounds)) for g in guesses]
     if len(fits) > 1:
-        band, trial = slice(*np.searchsorted(frequencies, TRIAL_BAND)), replace(settings, **TRIAL)
+        band, trial = slice(*np.searchsorted(frequencies, TRIAL_BAND)), replace(options, **TRIAL)
         fits = [max(fits, key=lambda fitted: fitted(band, trial).log_likelihood)]
-    return replace(fits[0](slice(None), settings), frames=frames)
+    return replace(fits[0](slice(None), options), frames=frames)
 
 
 def _prepare(
@@ -97,13 +97,13 @@ def _prepare(
     frequencies: np.ndarray,
     distinct: Sequence[int],
     count: int,
-    settings: Settings,
+    options: Options,
 ) -> _Data:
     for sounds in count + 1, count:  # the noise gets a dimension too, if it proves loud
         size = min(len(distinct), max(MIN_DIMENSIONS, sounds))
         subspace = find_subspace(spectrogram, distinct, size)
         z = subspace.whiten(spectrogram)
-        noise = estimate_noise(z, frequencies) if settings.noise else None
+        noise = estimate_noise(z, frequencies) if options.noise else None
         if size <= max(MIN_DIMENSIONS, count) or (noise and noise.is_loud(frequencies)):
             break
     audible = noise.audible() if noise else np.ones(z[:, 0].shape, bool)
@@ -126,21 +126,21 @@ def _classes(data: _Data, guess: start.Start, n_bins: int | None, rounds: int) -
     )
 
 
-def _from_guess(data: _Data, guess: start.Start, bins: slice, settings: Settings) -> Model:
-    classes = _classes(data, guess, bins.stop, min(settings.rounds, RESTART_ROUNDS))
+def _from_guess(data: _Data, guess: start.Start, bins: slice, options: Options) -> Model:
+    classes = _classes(data, guess, bins.stop, min(options.rounds, RESTART_ROUNDS))
     own = Classes(classes.posteriors[..., bins], classes.covariances[bins])
-    return _learnt(data, own, bins, slice(None), settings.span, settings.iterations)
+    return _learnt(data, own, bins, slice(None), options.span, options.iterations)
 
 
-def _from_solos(data: _Data, alone: np.ndarray, bins: slice, settings: Settings) -> Model:
+def _from_solos(data: _Data, alone: np.ndarray, bins: slice, options: Options) -> Model:
     """Each is learnt alone first. Together, one who says little would take others' echoes."""
-    z, early, models = data.z[bins], round(ALONE_SHARE * settings.iterations), []
+    z, early, models = data.z[bins], round(ALONE_SHARE * options.iterations), []
     for frames in alone:
         own = z[..., frames] * data.audible[bins][:, None, frames]
         classes = Classes(
             np.ones((frames.sum(), 1, len(z)), np.float32), start.shape_of(own)[:, None]
         )
-        models.append(_learnt(data, classes, bins, frames, settings.span, early))
+        models.append(_learnt(data, classes, bins, frames, options.span, early))
     longest = models[int(alone.sum(axis=1).argmax())]  # whose noise class is kept
     covariances = [
         np.hstack([*(model.covariances[part][:, :1] for model in models), each[:, 1:]])
@@ -149,7 +149,7 @@ def _from_solos(data: _Data, alone: np.ndarray, bins: slice, settings: Settings)
     variances = longest.variances[:1, [0] * len(alone) + [1] * bool(data.noise)]
     model = replace(longest, covariances=covariances, n_talkers=len(alone), variances=variances)
     model = model.restarted(z, slice(None)).updated(z, ADAPTING_ITERATIONS, learn=False)
-    return model.updated(z, settings.iterations - early)
+    return model.updated(z, options.iterations - early)
 
 
 def _learnt(

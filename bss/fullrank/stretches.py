@@ -12,7 +12,7 @@ from ..checks import Signal
 from ..stft import Stft
 from ..turns import Diary, loud_levels
 from .census import Census
-from .fitting import HOP, WINDOW, Settings, fit
+from .fitting import HOP, WINDOW, Options, fit
 from .model import ADAPTING_ITERATIONS, Model
 from .noise import intact_frames
 
@@ -50,7 +50,7 @@ def stretches(
     sample_rate: float,
     distinct: Sequence[int],
     census: Census,
-    settings: Settings,
+    options: Options,
     seed: int,
     diary: Diary,
     progress: Callable[[float], object] = lambda share: None,
@@ -70,11 +70,11 @@ def stretches(
         centres = stft.times(len(intact), 1) // census.segment_length
         alone = alone[:, centres.astype(int).clip(0, alone.shape[1] - 1)[intact]]
     spectrogram = spectrogram if intact.all() else spectrogram[..., intact]
-    model = fit(spectrogram, stft.frequencies(sample_rate), distinct, census, alone, settings, seed)
+    model = fit(spectrogram, stft.frequencies(sample_rate), distinct, census, alone, options, seed)
     learnt = model.filter(spectrogram, distinct[0])[:, 0]
     n_heard = n_learnt if intact.all() else intact.sum() * stft.hop - stft.length + stft.hop
     diary.levels = loud_levels(heard := stft.inverse(learnt, n_heard), sample_rate)
-    learning = 2 * settings.iterations * n_learnt
+    learning = 2 * options.iterations * n_learnt
     filtering = 0 if is_whole else ADAPTING_ITERATIONS * n_samples
     left = filtering / (learning + filtering) if filtering else 0.0
     progress(1 - left)

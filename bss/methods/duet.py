@@ -18,6 +18,7 @@ from scipy.ndimage import gaussian_filter, maximum_filter
 from ..acoustics import SPEED_OF_SOUND
 from ..compiled.jit import kernel
 from ..masks import binary_masks, separate_by_masks
+from ..peaks import vertex
 from ..task import Separation, Task
 from .channels import matched_channels
 from .options import check_number, checked_stft
@@ -232,8 +233,7 @@ def _voters(votes: Votes, row: int, column: int, width: float) -> np.ndarray:
 
 def _summit(heights: np.ndarray, index: int) -> float:
     """The top of the parabola through a local maximum and its neighbours."""
-    before, here, after = np.pad(heights, 1, mode="reflect")[index : index + 3]
-    return index + float((after - before) / (2 * (2 * here - before - after) or 1))
+    return index + float(vertex(*np.pad(heights, 1, mode="reflect")[index : index + 3]))
 
 
 def _likelihood_masks(

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ..fullrank.census import take_census
-from ..fullrank.fitting import Settings
+from ..fullrank.fitting import Options
 from ..fullrank.stretches import Stretch, stretches
 from ..task import Separation, Task
 from ..turns import Diary
@@ -14,19 +14,19 @@ from ..turns import Diary
 def fullrank(
     task: Task,
     *,
-    delays: bool = Settings.delays,
-    rounds: int = Settings.rounds,
-    span: int = Settings.span,
-    iterations: int = Settings.iterations,
-    noise: bool = Settings.noise,
+    delays: bool = Options.delays,
+    rounds: int = Options.rounds,
+    span: int = Options.span,
+    iterations: int = Options.iterations,
+    noise: bool = Options.noise,
 ) -> Separation:
     """A model of each talker's place and reverberation, and its multichannel Wiener filter."""
-    settings, diary = Settings(delays, rounds, span, iterations, noise), Diary(task.sample_rate)
+    options, diary = Options(delays, rounds, span, iterations, noise), Diary(task.sample_rate)
     mixture = task.mixture - task.mixture.mean(axis=1, keepdims=True)
     census = task.census or take_census(mixture, task.sample_rate, task.distinct, task.n_sources)
     filters, sources, masks, images = [], [], [], []
     for stretch, spectra, block in stretches(
-        mixture, task.sample_rate, task.distinct, census, settings, task.seed, diary
+        mixture, task.sample_rate, task.distinct, census, options, task.seed, diary
     ):
         filters.append(stretch)
         sources.append(block)

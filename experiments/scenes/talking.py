@@ -13,13 +13,13 @@ class Talking:
     """All talk throughout; or in turns, with two at once for `talkers.overlap` of the time."""
 
     def __init__(self, settings: Settings) -> None:
-        count = integer(settings, "talkers.count", 1, 8)
+        count = integer(settings, "talkers.count", 2, 8)
         self.sample_rate = settings["sample_rate"]
         self.duration = needed = number(settings, "duration", 0.5, 600, "seconds")
         self.levels = draws.values(settings, "talkers.levels", count, (-60, 60), (-5, 5))
         self.facts = {"levels": draws.shown(self.levels)} if self.levels.any() else {}
         self.turns: list[tuple[int, float, float]] = []
-        if settings["talkers"]["overlap"] is not None and count > 1:
+        if settings["talkers"]["overlap"] is not None:
             overlap = number(settings, "talkers.overlap", 0, 0.9)
             random = draws.generator(settings, "talkers.overlap")
             self.turns, needed = _plan_turns(count, self.duration, overlap, random)

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from multiprocessing.connection import wait
+from traceback import format_exc
 from typing import Any, cast
 
 import cloudpickle
@@ -76,6 +77,7 @@ def _serve(pipe: Any) -> None:
                 function, task = cloudpickle.loads(message)
                 result = function(task)
             except Exception as error:
+                error.add_note(format_exc())  # its traceback stays behind
                 result = error
             pipe.send(result)
 

@@ -20,9 +20,6 @@ POLL = 3.0  # seconds between looks at the queue and the folder
 
 
 def launcher_settings(overrides: dict[str, list[Any]]) -> Settings:
-    """Empty unless Hydra's own settings are among the overrides."""
-    if not (overrides := {key: values for key, values in overrides.items() if "hydra" in key[:7]}):
-        return {}
     name = overrides.get("hydra/launcher", [""])[0]
     if others := [key for key in overrides if "launcher" not in key]:
         raise ValueError(f"{others[0]}: only Hydra's launcher can be set; the folder is output=DIR")

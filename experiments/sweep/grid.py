@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -25,6 +26,7 @@ METRICS = ["sir_improvement", "bss_eval", "si_sdr"]  # which a trial computes it
 OWN_ROOM = {"model": "own", "unused": ["talkers.angles", "talkers.sway", "talkers.walk"]}
 # Parameters that the sweep fills in.
 SUPPLIED = {"method": ("aligner", "truth", "directions"), "classifier": ("seed", "frequencies")}
+HYDRAS = re.compile(r"\+*hydra[./]")  # Hydra's own keys, which choose a launcher
 MAX_CELLS = 200_000
 
 
@@ -46,6 +48,8 @@ class Grid:
     ) -> None:
         """`functions` are those given from Python, by name. A key with a leading + may be new."""
         self.functions = dict(functions or {})
+        self.launcher = {key: overrides[key] for key in overrides if HYDRAS.match(key)}
+        overrides = {key: overrides[key] for key in overrides if key not in self.launcher}
         self.added = [key.lstrip("+") for key in overrides if key.startswith("+")]
         self.overrides = {key.lstrip("+"): _expanded(key, v) for key, v in overrides.items()}
         self.name = str(self._single("experiment", "paper"))

@@ -16,7 +16,7 @@ from ..support.settings import choice, flag, integer, leaves
 from ..trials import plugins
 from . import cluster, configs, jobs, output
 from .grid import Grid
-from .plan import plan
+from .plan import Plan, plan
 from .record import record
 
 log = logging.getLogger("bss")
@@ -56,11 +56,10 @@ def sweep(
 ) -> Results:
     """Every combination of these values."""
     with plugins.isolated(), configs.searching(config_dir):
-        grid = Grid(
-            {k: values for k, values in overrides.items() if "hydra" not in k[:7]}, functions
-        )
-        work, launcher = plan(grid), cluster.launcher_settings(overrides)
+        grid = Grid(overrides, functions)
+        work, launcher = plan(grid), grid.launcher and cluster.launcher_settings(grid.launcher)
         count = grid.run["workers"] and integer(grid.run, "workers", 1, 10_000)
+        workers = 0 if count == 1 else count or thread_count()  # one worker is this process
         overwrite, resume = (flag(grid.run, key) for key in ("overwrite", "resume"))
         _check_presentation(grid, work.cells[0])
         identities = {cell.identity for cell in work.cells}
@@ -69,24 +68,13 @@ def sweep(
         turn, cache = output.lock(folder)
         with turn, tempfile.TemporaryDirectory(dir=folder / output.CACHE) as stage:
             output.check_folder(folder, identities, overwrite)
-            before, rows = output.earlier(usual), {cell.key for cell in work.cells}
-            cells = {cell.key: cell for cell in work.cells + work.originals + work.examples}
-            outcomes, todo = _kept(list(cells.values()), cache, resume)
-            done = len(rows & outcomes.keys())
-            log.info("%s: %d cells to compute, %d kept", folder, len(rows) - done, done)
-            workers = 0 if count == 1 else count or thread_count()
+            before = output.earlier(usual)
+            outcomes, todo = _kept(work, cache, resume)
             if launcher and todo:
                 finished = cluster.run_on_cluster(todo, cache, count, launcher)
             else:
                 finished = jobs.run_jobs(todo, cache, workers)
-            with closing(finished):
-                reasons = {""}
-                for cell, outcome in finished:
-                    outcomes[cell.key] = outcome
-                    progress(done := done + (cell.key in rows), len(rows))
-                    if outcome.message not in reasons:
-                        reasons.add(outcome.message)
-                        log.warning("%s at %s: %s", outcome.status, cell, outcome.details)
+            _collect(finished, outcomes, work, folder, progress)
             owned.replace(Path(stage), files := record(grid, work, outcomes, config_dir))
             if old := output.earlier(folder):
                 output.check_replacement(Results(stage), old, overwrite)
@@ -95,6 +83,26 @@ def sweep(
     if before and (todo or folder != usual):
         log.info("%s", agreement(Results(folder), before))
     return Results(folder, functions)
+
+
+def _collect(
+    finished: jobs.Finished,
+    outcomes: dict[str, Outcome],
+    work: Plan,
+    folder: Path,
+    progress: Callable,
+) -> None:
+    """Add to the outcomes as cells finish, and report each new reason why one gave no row."""
+    rows, reasons = {cell.key for cell in work.cells}, {""}
+    done = len(rows & outcomes.keys())
+    log.info("%s: %d cells to compute, %d kept", folder, len(rows) - done, done)
+    with closing(finished):
+        for cell, outcome in finished:
+            outcomes[cell.key] = outcome
+            progress(done := done + (cell.key in rows), len(rows))
+            if outcome.message not in reasons:
+                reasons.add(outcome.message)
+                log.warning("%s at %s: %s", outcome.status, cell, outcome.details)
 
 
 def _check_presentation(grid: Grid, cell: Cell) -> None:
@@ -111,11 +119,11 @@ def _swept(key: str, value: Any) -> list[Any]:
     return value if depth > LIST_DEPTHS.get(key, 0) else [value]
 
 
-def _kept(cells: list[Cell], cache: Path, trusting: bool) -> tuple[dict[str, Outcome], list]:
+def _kept(work: Plan, cache: Path, trusting: bool) -> tuple[dict[str, Outcome], list]:
     """The outcomes that are sure to equal fresh ones, and jobs for the rest."""
     outcomes = {}
     scenes: dict[str, jobs.Job] = {}
-    for cell in cells:
+    for cell in {cell.key: cell for cell in work.cells + work.originals + work.examples}.values():
         outcome = jobs.load(cache, cell) if trusting or cell.is_ours else None
         if outcome and outcome.status != FAILED:
             outcomes[cell.key] = outcome

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module, invalidate_caches, metadata, util
 from pathlib import Path
+from traceback import format_exception
 from typing import Any
 
 import numpy as np
@@ -145,7 +146,10 @@ def import_place(place: str) -> Any:
         exec(compile(file.read_bytes(), file, "exec"), vars(module))
         return module
     except (Exception, SystemExit) as error:
-        raise ValueError(f"{place} cannot be imported: {type(error).__name__}: {error}") from error
+        theirs = [line for line in format_exception(error) if __file__ not in line]
+        details = "".join(line for line in theirs if "importlib" not in line).strip()
+        cause = error if place.startswith("bss.") else f"\n{details}"
+        raise ValueError(f"{place} cannot be imported: {cause}") from error
 
 
 @contextmanager
