@@ -8,6 +8,10 @@ STEP = 0.016  # seconds
 # loud level, and under the other talkers, whose leak it might be.
 CLEAR, CLEAR_OF_OTHERS = 18.0, 12.0
 FAINT, FAINT_OF_OTHERS = 40.0, 36.0
+FLOOR, OVER_FLOOR = (
+    0.25,
+    7.0,
+)  # a faint sound must also be these dB over this quantile of its output
 ECHO, ECHO_FALL = 0.2, 18.0  # a sound that has fallen so many dB in these seconds is reverberation
 MAX_PAUSE, MIN_TURN = 0.45, 0.1  # seconds
 
@@ -36,6 +40,9 @@ class Diary:
         own, others = powers / self.levels[:, None], powers.sum(axis=0) - powers
         clear = (own > 10 ** (-CLEAR / 10)) & (powers > others * 10 ** (-CLEAR_OF_OTHERS / 10))
         faint = (own > 10 ** (-FAINT / 10)) & (powers > others * 10 ** (-FAINT_OF_OTHERS / 10))
+        faint &= powers > np.quantile(powers, FLOOR, axis=1, keepdims=True) * 10 ** (
+            OVER_FLOOR / 10
+        )
         recent = maximum_filter1d(powers, size := round(ECHO / step) | 1, axis=1, origin=size // 2)
         active = binary_propagation(clear, np.outer([0, 1, 0], [1, 1, 1]), faint | clear)
         active &= powers > recent * 10 ** (-ECHO_FALL / 10)

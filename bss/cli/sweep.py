@@ -1,6 +1,8 @@
 """`bss sweep [OVERRIDE ...]`"""
 
 import argparse
+import atexit
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -27,6 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    gc.set_threshold(100_000)  # at the usual pace, collecting slows imports and drawing by a fifth
+    atexit.register(gc.freeze)  # nor is there any point in it on the way out
     from tqdm.contrib.logging import tqdm_logging_redirect
     from tqdm.std import tqdm
 

@@ -16,8 +16,7 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
+from numba.core import cgutils
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, ConcreteTemplate, infer_global
 from numba.extending import (
@@ -30,8 +29,7 @@ from numba.extending import (
 
 from .jit import inline
 
-# Two registers of AVX-512 or of AVX2: one hides the other's latency, and more would spill.
-WIDTH = 32 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 16  # type: ignore[attr-defined]
+WIDTH = 32  # the 2007 classifier rounds differently at another width, which changes its results
 Lanes: TypeAlias = Any
 """In annotations: one of these numbers, or an array of them."""
 

@@ -17,7 +17,7 @@ CONVERSATION = 0.5  # share of the speech in which someone is alone; above it, s
 SHARE_GAINED, AMPLE_GAIN = 0.1, 0.12
 USUAL_LEAD = 0.15  # the gain counts by the direction's lead over this, which few echoes reach
 LEAST_GAIN = 0.015  # nats that one more direction gains even in noise
-SECOND_TALKER, TESTED_SEGMENTS = 0.2, 10  # the same share, in so many segments of a supposed solo
+SECOND_TALKER, TESTED_SEGMENTS = 0.25, 10  # the same share, in so many segments of a supposed solo
 DOUBTFUL = 1.25  # a gain within this factor of that limit could be either
 ALIKE_SOLOS, ALIKE_ARRIVALS = 0.7, 0.8  # two talkers more alike than this separate poorly
 

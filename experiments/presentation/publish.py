@@ -8,6 +8,8 @@ from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from importlib import resources
+from itertools import islice
+from operator import call
 from pathlib import Path
 from typing import Any
 
@@ -49,20 +51,27 @@ def draw(results: Results, output: Path | str | None = None) -> None:
 
 def exhibit_files(results: Results, workers: int) -> dict[str, bytes]:
     """Name -> contents. Figures are drawn in this many processes."""
-    figures, render = plots(results), partial(_render, _without_functions(results))
-    files = {name: text.encode() for name, text in _texts(results, figures).items()}
-    each = ((plot, render(plot)) for plot in figures)
-    with closing(run_apart(render, deque(figures), workers) if workers > 1 else each) as drawn:
-        for _, images in drawn:
-            if isinstance(images, Exception):
-                raise images
-            files |= images
+    figures, results = plots(results), _without_functions(results)
+    tasks = [
+        *(partial(_render, results, plot) for plot in figures),
+        partial(_texts, results, figures),
+    ]
+    here = ((task, task()) for task in tasks)
+    files: dict[str, bytes] = {}
+    with closing(
+        run_apart(call, deque(tasks), workers) if workers > 1 and figures else here
+    ) as done:
+        for _, made in done:
+            if isinstance(made, Exception):
+                raise made
+            files |= made
     return files
 
 
 def summary(results: Results) -> str:
     """What a sweep prints at its end."""
-    lines = [f"\n{table.caption}\n\n{as_text(table.shown)}\n" for table in tables(results)[:1]]
+    first = _exhibits(results, "tables", 1)
+    lines = [f"\n{table.caption}\n\n{as_text(table.shown)}\n" for table in first]
     lines += [
         f"{claim.word.capitalize()}: {claim.claim} {claim.evidence}" for claim in verdicts(results)
     ]
@@ -71,7 +80,7 @@ def summary(results: Results) -> str:
     return "\n".join(lines)
 
 
-def _texts(results: Results, figures: list[Plot]) -> dict[str, str]:
+def _texts(results: Results, figures: list[Plot]) -> dict[str, bytes]:
     frames, claims = tables(results), verdicts(results)
     texts = {}
     for table in frames:
@@ -83,14 +92,15 @@ def _texts(results: Results, figures: list[Plot]) -> dict[str, str]:
             json.dumps([asdict(claim) | {"word": claim.word} for claim in claims], indent=1) + "\n"
         )
         texts["verdicts.md"] = "\n".join(map(_verdict_page, claims))
-    return texts | {INDEX: _index(results, figures, frames, claims)}
+    texts[INDEX] = _index(results, figures, frames, claims)
+    return {name: text.encode() for name, text in texts.items()}
 
 
-def _exhibits(results: Results, kind: str) -> list[Any]:
+def _exhibits(results: Results, kind: str, count: int | None = None) -> list[Any]:
     module = import_place(results.config["experiment"]["present"])
     if results.ok.empty or not hasattr(module, kind):
         return []
-    return list(getattr(module, kind)(results))
+    return list(islice(getattr(module, kind)(results), count))
 
 
 def _without_functions(results: Results) -> Results:

@@ -16,6 +16,7 @@ from typing import Any, cast
 import cloudpickle
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+LARGEST_REUSED = 30 << 20  # bytes
 MAX_WORKERS = 60 if os.name == "nt" else 10_000  # Windows waits on at most 63 handles
 
 
@@ -71,6 +72,7 @@ def _serve(pipe: Any) -> None:
             signal.signal(stop, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for libraries that plug-ins load
+    bytearray(LARGEST_REUSED)  # once it has freed such a block, glibc reuses smaller ones
     with suppress(EOFError, ConnectionError):
         while message := pipe.recv_bytes():
             try:
