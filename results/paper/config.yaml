@@ -6,6 +6,8 @@ experiment:
   example: studies.paper_example:compute
   present: studies.paper
   score: sir_improvement
+source: paper
+config_dir: null
 overrides: {}
 axes:
   room.rt60:
@@ -26,7 +28,7 @@ axes:
 conditions:
 - rt60
 - distance
-baseline: null
+baseline: posterior
 settings:
   sample_rate: 8000
   duration: 6.0
@@ -35,24 +37,18 @@ settings:
   talkers:
     count: 4
     angles: null
+    levels: 0
+    overlap: null
+    sway: 0
+    walk: 0
   array:
     shape: circle
     microphones: 3
     spacing: 0.04
+    positions: null
   noise:
     snr: null
-  method:
-    name: sawada2007
-    target: sawada2007
-    parameters:
-      classifier: paper
-      window: 0.128
-      hop: 0.032
-      iterations: 50
-  aligner:
-    name: tdoa
-    target: tdoa
-    parameters: {}
+    kind: white
   metrics:
   - sir_improvement
   - bss_eval
@@ -71,6 +67,18 @@ settings:
     - 1.2
   corpus:
     path: null
+  method:
+    name: sawada2007
+    target: sawada2007
+    parameters:
+      classifier: paper
+      window: 0.128
+      hop: 0.032
+      iterations: 50
+  aligner:
+    name: tdoa
+    target: tdoa
+    parameters: {}
 systems:
   tdoa:
     method:
@@ -128,6 +136,7 @@ systems:
       name: optimal
       target: optimal
       parameters: {}
+metrics: {}
 audio:
 - labels:
     rt60: 0.13
@@ -199,7 +208,7 @@ versions:
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
-  soundfile: 0.14.0
+  av: 18.1.1
   soxr: 1.2.0
   hydra-core: 1.3.8
   pandas: 3.1.2
