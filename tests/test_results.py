@@ -24,6 +24,7 @@ from sweeping import sweep
 from bss.cli import main
 
 ROOT = Path(__file__).parent.parent
+NAMES = ["tdoa", "envelope", "posterior", "optimal"]
 ODD = ["=1+1", "'=x", "@a", "a|b_c & $5 #1 100% {x} <y> \\z", "NA", "007", 'é, "q"']
 
 
@@ -76,12 +77,13 @@ def test_text_stays_text_in_every_table(tmp_path):
 
 def judged(near, far, lead=0.02, spread=0.1):
     """Scores are those of TDOA, Envelope, Posterior and Optimal, with noise over combinations."""
-    random = np.random.default_rng(0)
+    noise = np.random.default_rng(0).normal(0, spread, (4, 8))
+    noise -= noise.mean(axis=1, keepdims=True)
     rows = [
         {"method": "sawada2007", "rt60": 0.3, "distance": distance, "combination": combination}
-        | {"system": name, "aligner": name, "sir_improvement": random.normal(score, spread)}
+        | {"system": name, "aligner": name, "sir_improvement": score + noise[k, combination]}
         for distance, scores in ((0.6, near), (1.2, far))
-        for name, score in zip(["tdoa", "envelope", "posterior", "optimal"], scores, strict=False)
+        for k, (name, score) in enumerate(zip(NAMES, scores, strict=False))
         for combination in range(8)
     ]
     example = {"combination": np.arange(8), "envelope_correlation": np.full(8, 0.15)}
@@ -94,7 +96,7 @@ def test_each_claim_is_supported_contradicted_inconclusive_or_not_tested():
     assert judged([8, 6, 10, 12], [3, 6, 9, 11]) == "ssss"
     assert judged([11, 6, 10, 12], [3, 6, 9, 11], lead=-0.02) == "cssc"
     assert judged([8, 11, 10, 12], [9, 10, 9.5, 11]) == "cccs"
-    assert judged([10.3, 10.3, 10, 12], [9.3, 9.8, 9, 11], spread=3) == "iiii"
+    assert judged([10.3, 10, 10, 12], [9.3, 9, 9, 11], spread=3) == "iiii"
     assert judged([8], [3]) == "nnns"
 
 

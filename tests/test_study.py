@@ -92,7 +92,8 @@ def test_an_own_scene_source_is_the_same_for_all_systems_and_differs_by_combinat
     assert results.conditions == ["scene.size"] and len(set.union(*largest)) == 4
 
 
-def test_an_experiment_may_be_a_function_or_a_file_and_take_new_keys():
+def test_an_experiment_may_be_a_function_or_a_file_and_take_new_keys(monkeypatch):
+    monkeypatch.setattr(threading, "active_count", lambda: 2)  # as in a notebook: no forking
     table = run("experiment=own.py:experiment", "+extra=5,6").table
     assert table[["count", "extra"]].drop_duplicates().to_numpy().tolist() == [
         [2, 5],

@@ -14,7 +14,7 @@ EXCERPT_SEGMENTS, N_EXCERPTS = 5, 16  # of 2.4 s; more gain little, and cost tim
 WHOLE = 26  # excerpts: a recording this short is sooner learnt whole than filtered in a second pass
 CONVERSATION = 0.5  # share of the speech in which someone is alone; above it, solos give the count
 # A direction is a talker, and not an echo, if it adds this share of the likelihood, or these nats.
-SHARE_GAINED, AMPLE_GAIN = 0.1, 0.12
+SHARE_GAINED, AMPLE_GAIN = 0.1, 0.18
 USUAL_LEAD = 0.15  # the gain counts by the direction's lead over this, which few echoes reach
 LEAST_GAIN = 0.015  # nats that one more direction gains even in noise
 SECOND_TALKER, TESTED_SEGMENTS = 0.25, 10  # the same share, in so many segments of a supposed solo

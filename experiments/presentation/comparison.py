@@ -30,7 +30,7 @@ def plots(results: Results, name: str = "scores") -> Iterator[Plot]:
     """The score by condition (under this name), paired differences, and aligners' errors."""
     if results.score:
         yield Plot(name, f"{score_label(results)}: means, with {INTERVALS}.", draw_scores)
-    if results.score == "image_sdr":
+    if results.score == "image_sdr" and "image_sir" in results.scores:
         caption = f"{SCORES['image_sir']}: means, with {INTERVALS}."
         yield Plot("image_sir", caption, partial(draw_scores, score="image_sir"))
     if paired_rows(results) is not None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from traceback import format_exception
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from ...align import ALIGNERS
@@ -143,6 +144,7 @@ def import_place(place: str) -> Any:
             return import_module(place)
         spec: Any = util.spec_from_file_location(f"{file.stem}_{digest(str(file))}", file)
         module = sys.modules[spec.name] = util.module_from_spec(spec)
+        cloudpickle.register_pickle_by_value(module)  # a fresh worker cannot import it by name
         exec(compile(file.read_bytes(), file, "exec"), vars(module))
         return module
     except (Exception, SystemExit) as error:

@@ -6,6 +6,8 @@ experiment:
   example: null
   present: presentation.comparison
   score: image_sdr
+source: ablation
+config_dir: null
 overrides: {}
 axes:
   case:
@@ -26,7 +28,7 @@ axes:
 conditions:
 - case
 - rt60
-baseline: null
+baseline: All stages
 settings:
   sample_rate: 8000
   duration: 6.0
@@ -35,22 +37,18 @@ settings:
   talkers:
     count: 4
     angles: null
+    levels: 0
+    overlap: null
+    sway: 0
+    walk: 0
   array:
     shape: circle
     microphones: 3
     spacing: 0.04
+    positions: null
   noise:
     snr: null
-  method:
-    name: fullrank
-    target: fullrank
-    parameters:
-      delays: true
-      rounds: 4
-      span: 6
-      iterations: 12
-      noise: true
-  aligner: null
+    kind: white
   metrics:
   - sir_improvement
   - bss_eval
@@ -69,6 +67,16 @@ settings:
     - 1.2
   corpus:
     path: null
+  method:
+    name: fullrank
+    target: fullrank
+    parameters:
+      delays: true
+      rounds: 4
+      span: 6
+      iterations: 12
+      noise: true
+  aligner: null
 systems:
   All stages:
     method:
@@ -86,11 +94,11 @@ systems:
       name: fullrank
       target: fullrank
       parameters:
-        noise: false
         delays: true
         rounds: 4
         span: 6
         iterations: 12
+        noise: false
     aligner: null
   No direct paths:
     method:
@@ -108,8 +116,8 @@ systems:
       name: fullrank
       target: fullrank
       parameters:
-        rounds: 0
         delays: true
+        rounds: 0
         span: 6
         iterations: 12
         noise: true
@@ -119,9 +127,9 @@ systems:
       name: fullrank
       target: fullrank
       parameters:
-        span: 1
         delays: true
         rounds: 4
+        span: 1
         iterations: 12
         noise: true
     aligner: null
@@ -135,6 +143,7 @@ systems:
         hop: 0.032
         iterations: 50
     aligner: null
+metrics: {}
 audio: []
 versions:
   python: 3.11.7
@@ -144,7 +153,7 @@ versions:
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
-  soundfile: 0.14.0
+  av: 18.1.1
   soxr: 1.2.0
   hydra-core: 1.3.8
   pandas: 3.1.2

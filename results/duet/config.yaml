@@ -6,6 +6,8 @@ experiment:
   example: null
   present: studies.duet
   score: sir_improvement
+source: duet
+config_dir: null
 overrides: {}
 axes:
   case:
@@ -16,7 +18,7 @@ axes:
   - Three talkers in a 500 ms room
 conditions:
 - case
-baseline: null
+baseline: duet
 settings:
   sample_rate: 16000
   duration: 6.0
@@ -25,20 +27,16 @@ settings:
   talkers:
     count: 6
     angles: null
+    levels: 0
+    overlap: null
   array:
     shape: circle
     microphones: 2
     spacing: 0.04
+    positions: null
   noise:
     snr: null
-  method:
-    name: duet
-    target: duet
-    parameters:
-      weakest_peak: 0.03
-      window: 0.064
-      hop: 0.032
-  aligner: null
+    kind: white
   metrics:
   - sir_improvement
   - bss_eval
@@ -61,8 +59,25 @@ settings:
     - 1
   corpus:
     path: null
+  method:
+    name: duet
+    target: duet
+    parameters:
+      weakest_peak: 0.03
+      window: 0.064
+      hop: 0.032
+  aligner: null
 systems:
   duet:
+    method:
+      name: duet
+      target: duet
+      parameters:
+        weakest_peak: 0.03
+        window: 0.064
+        hop: 0.032
+    aligner: null
+  duet (weakest_peak=0):
     method:
       name: duet
       target: duet
@@ -71,6 +86,7 @@ systems:
         window: 0.064
         hop: 0.032
     aligner: null
+metrics: {}
 audio: []
 versions:
   python: 3.11.7
@@ -80,7 +96,7 @@ versions:
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
-  soundfile: 0.14.0
+  av: 18.1.1
   soxr: 1.2.0
   hydra-core: 1.3.8
   pandas: 3.1.2

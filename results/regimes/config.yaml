@@ -6,6 +6,8 @@ experiment:
   example: studies.regimes:beam_patterns
   present: studies.regimes
   score: image_sdr
+source: regimes
+config_dir: null
 overrides: {}
 axes:
   case:
@@ -34,7 +36,7 @@ axes:
 conditions:
 - case
 - rt60
-baseline: null
+baseline: fullrank
 settings:
   sample_rate: 8000
   duration: 6.0
@@ -43,22 +45,18 @@ settings:
   talkers:
     count: 2
     angles: null
+    levels: 0
+    overlap: null
+    sway: 0
+    walk: 0
   array:
     shape: line
     microphones: 4
     spacing: 0.05
+    positions: null
   noise:
     snr: 40
-  method:
-    name: fullrank
-    target: fullrank
-    parameters:
-      delays: true
-      rounds: 4
-      span: 6
-      iterations: 12
-      noise: true
-  aligner: null
+    kind: white
   metrics:
   - sir_improvement
   - bss_eval
@@ -77,6 +75,16 @@ settings:
     - 1.2
   corpus:
     path: null
+  method:
+    name: fullrank
+    target: fullrank
+    parameters:
+      delays: true
+      rounds: 4
+      span: 6
+      iterations: 12
+      noise: true
+  aligner: null
 systems:
   fullrank:
     method:
@@ -99,7 +107,7 @@ systems:
         hop: 0.032
         iterations: 50
     aligner: null
-  duet:
+  duet (weakest_peak=0):
     method:
       name: duet
       target: duet
@@ -132,8 +140,8 @@ systems:
       name: auxiva
       target: auxiva
       parameters:
-        window: 0.256
-        hop: 0.064
+        window: 0.128
+        hop: 0.032
         iterations: 50
     aligner: null
   ilrma:
@@ -141,8 +149,8 @@ systems:
       name: ilrma
       target: ilrma
       parameters:
-        window: 0.256
-        hop: 0.064
+        window: 0.128
+        hop: 0.032
         iterations: 50
         components: 2
     aligner: null
@@ -178,6 +186,7 @@ systems:
         window: 0.128
         hop: 0.032
     aligner: null
+metrics: {}
 audio:
 - labels:
     case: 'Over-determined: 4 mics, 2 talkers'
@@ -195,7 +204,7 @@ audio:
     sawada2007:
     - audio/scene_1_system_2_0.ogg
     - audio/scene_1_system_2_1.ogg
-    duet:
+    duet (weakest_peak=0):
     - audio/scene_1_system_3_0.ogg
     - audio/scene_1_system_3_1.ogg
     fastmnmf2:
@@ -241,7 +250,7 @@ audio:
     - audio/scene_2_system_2_0.ogg
     - audio/scene_2_system_2_1.ogg
     - audio/scene_2_system_2_2.ogg
-    duet:
+    duet (weakest_peak=0):
     - audio/scene_2_system_3_0.ogg
     - audio/scene_2_system_3_1.ogg
     - audio/scene_2_system_3_2.ogg
@@ -269,7 +278,7 @@ versions:
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
-  soundfile: 0.14.0
+  av: 18.1.1
   soxr: 1.2.0
   hydra-core: 1.3.8
   pandas: 3.1.2

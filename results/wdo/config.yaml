@@ -6,6 +6,8 @@ experiment:
   example: null
   present: studies.wdo
   score: sir_improvement
+source: wdo
+config_dir: null
 overrides: {}
 axes:
   talkers.count:
@@ -18,7 +20,7 @@ axes:
   - 8
 conditions:
 - talkers.count
-baseline: null
+baseline: ''
 settings:
   sample_rate: 16000
   duration: 6.0
@@ -27,14 +29,16 @@ settings:
   talkers:
     count: 2
     angles: null
+    levels: 0
+    overlap: null
   array:
     shape: circle
     microphones: 3
     spacing: 0.04
+    positions: null
   noise:
     snr: null
-  method: null
-  aligner: null
+    kind: white
   metrics:
   - sir_improvement
   - bss_eval
@@ -59,7 +63,10 @@ settings:
   - 15
   - 20
   - 30
+  method: null
+  aligner: null
 systems: {}
+metrics: {}
 audio: []
 versions:
   python: 3.11.7
@@ -69,7 +76,7 @@ versions:
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
-  soundfile: 0.14.0
+  av: 18.1.1
   soxr: 1.2.0
   hydra-core: 1.3.8
   pandas: 3.1.2
