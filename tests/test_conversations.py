@@ -13,7 +13,7 @@ from scipy.signal import lfilter
 
 import bss
 from bss.cli import main
-from bss.fullrank.census import take_census
+from bss.fullrank.census import _without_fragments, take_census
 from bss.fullrank.fitting import Options, fit
 from bss.metrics import diarisation_error_rate
 
@@ -150,3 +150,11 @@ def test_the_command_needs_only_the_recording(tmp_path, monkeypatch, caplog):
     found = [(label, *segment) for segment, _, label in read.itertracks(yield_label=True)]
     assert found[0][0] == "source_1" and diarisation_error_rate(turns, found) < 0.15
     assert len(RTTM.load("our meeting/turns.rttm").lines) == len(found)
+
+
+def test_a_group_scattered_through_a_talkers_turns_is_no_talker():
+    alone = np.zeros((4, 60), bool)
+    alone[0, :30], alone[1, 3:30:6], alone[2, 30:50], alone[3, 52:56] = True, True, True, True
+    alone[0] &= ~alone[1]
+    delays = np.array([[0, 2e-4], [0, 2.1e-4], [0, 2e-4], [0, -1e-4]])
+    assert _without_fragments(alone, dict(enumerate(delays))) == [0, 2, 3]

@@ -18,6 +18,8 @@ SHARE_GAINED, AMPLE_GAIN = 0.1, 0.18
 USUAL_LEAD = 0.15  # the gain counts by the direction's lead over this, which few echoes reach
 LEAST_GAIN = 0.015  # nats that one more direction gains even in noise
 SECOND_TALKER, TESTED_SEGMENTS = 0.25, 10  # the same share, in so many segments of a supposed solo
+SAME_DIRECTION = 4e-5  # seconds of delay, or 1.4 cm of path
+IN_TURNS = 0.45  # of a group's segments are followed by another of its own
 DOUBTFUL = 1.25  # a gain within this factor of that limit could be either
 ALIKE_SOLOS, ALIKE_ARRIVALS = 0.7, 0.8  # two talkers more alike than this separate poorly
 
@@ -46,18 +48,19 @@ def take_census(
         starts = (at * solos.length for at in segments)
         return np.hstack([mixture[:, first : first + solos.length] for first in starts])
 
-    def is_one_talker(alone: np.ndarray) -> bool:
-        """Two who keep talking together make a group too."""
-        sample = read(spread(np.flatnonzero(alone).tolist(), TESTED_SEGMENTS))
-        one, two = islice(pursue(sample, sample_rate, distinct), 2)
-        return two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)
-
-    single = [k for k, alone in enumerate(solos.purest()) if alone.any() and is_one_talker(alone)]
-    solos = solos.only(single)
+    directions = {}
+    for k, purest in enumerate(solos.purest()):
+        if purest.any():  # two who keep talking together make a group too
+            sample = read(spread(np.flatnonzero(purest).tolist(), TESTED_SEGMENTS))
+            one, two = islice(pursue(sample, sample_rate, distinct), 2)
+            if two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN):
+                directions[k] = one.delays
+    share_alone = solos.only(list(directions)).share_alone
+    solos = solos.only(_without_fragments(solos.alone, directions))
     segments = _choose_segments(solos)
     excerpts, places = read(segments), min(len(solos.likeness), SOURCES[-1])
     doubt = delays = alone = None
-    if solos.share_alone > CONVERSATION and places > 1:
+    if share_alone > CONVERSATION and places > 1:
         is_alike = np.triu(solos.cosines, 1).max() > ALIKE_SOLOS
         count = count or places
         alone = solos.purest()[:count, segments] if count <= places else None
@@ -72,6 +75,20 @@ def take_census(
     if is_alike:
         doubt = "two talkers seem to be in nearly one direction, and may not be separated"
     return Census(count, excerpts, alone, solos.length, delays, doubt)
+
+
+def _without_fragments(alone: np.ndarray, directions: dict[int, np.ndarray]) -> list[int]:
+    """In a long recording, one kind of a talker's sounds can make a group of its own.
+
+    It has the talker's direction, and comes in scattered segments and not in turns.
+    """
+    kept: list[int] = []
+    for k, delays in directions.items():
+        is_known = any(np.abs(delays - directions[j]).max() < SAME_DIRECTION for j in kept)
+        in_runs = (alone[k, 1:] & alone[k, :-1]).sum() / alone[k].sum()
+        if in_runs > (IN_TURNS if is_known else 0):
+            kept.append(k)
+    return kept
 
 
 def _all_talkers(directions: Iterator[Arrivals], count: int | None) -> tuple[Arrivals, bool]:
