@@ -6,6 +6,8 @@ experiment:
   example: null
   present: presentation.comparison
   score: image_sdr
+source: methods
+config_dir: null
 overrides: {}
 axes:
   room.rt60:
@@ -26,7 +28,7 @@ axes:
 conditions:
 - rt60
 - distance
-baseline: null
+baseline: fullrank
 settings:
   sample_rate: 8000
   duration: 6.0
@@ -35,22 +37,18 @@ settings:
   talkers:
     count: 4
     angles: null
+    levels: 0
+    overlap: null
+    sway: 0
+    walk: 0
   array:
     shape: circle
     microphones: 3
     spacing: 0.04
+    positions: null
   noise:
     snr: null
-  method:
-    name: fullrank
-    target: fullrank
-    parameters:
-      delays: true
-      rounds: 4
-      span: 6
-      iterations: 12
-      noise: true
-  aligner: null
+    kind: white
   metrics:
   - sir_improvement
   - bss_eval
@@ -69,6 +67,16 @@ settings:
     - 1.2
   corpus:
     path: null
+  method:
+    name: fullrank
+    target: fullrank
+    parameters:
+      delays: true
+      rounds: 4
+      span: 6
+      iterations: 12
+      noise: true
+  aligner: null
 systems:
   fullrank:
     method:
@@ -109,6 +117,7 @@ systems:
         window: 0.128
         hop: 0.032
     aligner: null
+metrics: {}
 audio:
 - labels:
     rt60: 0.13
@@ -149,7 +158,7 @@ versions:
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
-  soundfile: 0.14.0
+  av: 18.1.1
   soxr: 1.2.0
   hydra-core: 1.3.8
   pandas: 3.1.2
