@@ -42,8 +42,9 @@ def test_the_wheel_holds_every_file(wheel):
 
 
 def test_the_wheel_names_the_licences_of_the_voices(wheel):
-    (metadata,) = zipfile.Path(wheel).glob("*.dist-info/METADATA")
-    assert re.search("License-Expression: MIT AND .*CC-BY-SA.*LGPL", metadata.read_text("utf-8"))
+    files = zipfile.ZipFile(wheel)
+    (name,) = (name for name in files.namelist() if name.endswith(".dist-info/METADATA"))
+    assert re.search(b"License-Expression: MIT AND .*CC-BY-SA.*LGPL", files.read(name))
 
 
 @pytest.fixture
