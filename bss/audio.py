@@ -34,8 +34,6 @@ class AudioFile:
     channels: int
     tracks: dict[int, int]
     """The number of channels of each of the file's streams that holds audio."""
-    stated_seconds: float
-    """What the header says, which may be a guess; 0 if it says nothing."""
 
     def blocks(self) -> Iterator[np.ndarray]:
         """Consecutive (channels, samples) float32 blocks."""
@@ -72,7 +70,6 @@ def open_audio(path: Path | str) -> AudioFile:
             streams = [s for s in container.streams.audio if s.codec_context and s.channels]
             rates = sorted({stream.rate for stream in streams})
             tracks = {stream.index: stream.channels for stream in streams}
-            seconds = max(map(_stated_seconds, streams), default=0)
     except av.FFmpegError as error:
         raise ValueError(
             f"cannot read {path} as audio ({error.strerror}); if another program opens it, save it"
@@ -82,7 +79,7 @@ def open_audio(path: Path | str) -> AudioFile:
         raise ValueError(f"cannot read {path} as audio: it has no audio track that FFmpeg decodes")
     if len(rates) > 1:
         raise _damaged(path, f"its tracks differ in sample rate, {rates}", "-map 0:a:0 ")
-    return AudioFile(path, rates[0], sum(tracks.values()), tracks, seconds)
+    return AudioFile(path, rates[0], sum(tracks.values()), tracks)
 
 
 def _decode(path: Path, track: int) -> Iterator[np.ndarray]:
@@ -90,7 +87,7 @@ def _decode(path: Path, track: int) -> Iterator[np.ndarray]:
     with _container(path, ignore_length=str(int(_outruns_header(path)))) as container:
         stream, count = container.streams[track], 0
         stream.codec_context.options = {"err_detect": "crccheck+explode"}
-        stated = round(_stated_seconds(stream) * stream.rate)
+        stated = round(float((stream.duration or 0) * stream.time_base) * stream.rate)
         trims_padding = "mp4" in container.format.name
         packer = av.AudioResampler("flt", frame_size=BLOCK)
         try:
@@ -161,10 +158,6 @@ def _container(path: Path, **options: str) -> Iterator[Any]:
         source: Any = SimpleNamespace(read=file.read) if file.peek(4)[:4] == b"RIFF" else file
         with av.open(source, "r", container_options=options, metadata_errors="ignore") as container:
             yield container
-
-
-def _stated_seconds(stream: Any) -> float:
-    return float((stream.duration or 0) * stream.time_base)
 
 
 def _damaged(path: Path, cause: str, options: str = "") -> ValueError:

@@ -17,8 +17,8 @@ def intervals(rows: pd.DataFrame, column: str, by: list[str]) -> pd.DataFrame:
 
     One combination gives no interval.
     """
-    units = rows.groupby([*by, *_unit(rows)], sort=False, dropna=False)[column].mean()
-    groups = units.reset_index().groupby(by, sort=False, dropna=False)[column]
+    means = rows.groupby([*by, *units(rows)], sort=False, dropna=False)[column].mean()
+    groups = means.reset_index().groupby(by, sort=False, dropna=False)[column]
     mean, count = groups.mean(), groups.count()
     margin = stdtrit(np.maximum(count - 1, 1), (1 + LEVEL) / 2) * groups.std() / np.sqrt(count)
     columns = {"mean": mean, "low": mean - margin, "high": mean + margin, "combinations": count}
@@ -41,12 +41,12 @@ def differences(
     rows: pd.DataFrame, column: str, baseline: str, conditions: list[str]
 ) -> pd.DataFrame:
     """The other systems' rows, with `column` less the baseline's on the same scene."""
-    scene = [*conditions, *_unit(rows)]
+    scene = [*conditions, *units(rows)]
     base = rows.loc[rows.system == baseline, [*scene, column]].rename(columns={column: "baseline"})
     paired = rows[rows.system != baseline].merge(base, on=scene)
     return paired.assign(**{column: paired[column] - paired.baseline})
 
 
-def _unit(rows: pd.DataFrame) -> list[str]:
+def units(rows: pd.DataFrame) -> list[str]:
     """Another seed draws other talkers."""
     return [column for column in ("seed", "combination") if column in rows]

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..presentation.exhibits import Verdict
-from ..presentation.statistics import LEVEL, intervals, tested
+from ..presentation.statistics import LEVEL, intervals, tested, units
 from ..results import Results
 
 NEAR, DRY = 0.6, 0.13  # the paper's "short distance" and "low reverberant", in metres and seconds
@@ -67,7 +67,7 @@ def _tdoa_needs_a_direct_path(rows: pd.DataFrame, by: list[str]) -> Verdict:
     if scores.empty or scores.hard.nunique() < 2:
         return untested
     scores["shortfall"] = scores.optimal - scores.tdoa
-    growth = scores.pivot_table("shortfall", _units(scores), "hard").diff(axis=1)[True]
+    growth = scores.pivot_table("shortfall", units(scores), "hard").diff(axis=1)[True]
     found = intervals(growth.rename("growth").reset_index().assign(all=""), "growth", ["all"]).iloc[
         0
     ]
@@ -110,7 +110,7 @@ def _posteriors_correlate_better(rows: pd.DataFrame, example: dict) -> Verdict:
     measures = [f"{kind}_{what}" for what in ("correlation", "pick_rate") for kind in KINDS]
     section_4 = pd.DataFrame({c: example[c] for c in ("combination", *measures) if c in example})
     both = pd.concat([section_4.assign(scenes="section 4"), rows.assign(scenes="this sweep")])
-    both = both.reindex(columns=["scenes", *_units(rows), *measures]).dropna(subset=measures[0])
+    both = both.reindex(columns=["scenes", *units(rows), *measures]).dropna(subset=measures[0])
     if both.empty:
         return Verdict(claim, test, None, "It needs the 2007 method with a named aligner.")
     both["lead"] = both.posterior_correlation - both.envelope_correlation
@@ -128,12 +128,8 @@ def _scores(rows: pd.DataFrame, by: list[str], aligners: list[str]) -> pd.DataFr
     """SIR improvements, a column per aligner, over the scenes that all of them finished."""
     if "sir_improvement" not in rows or not set(aligners) <= set(rows.aligner):
         return pd.DataFrame()
-    scenes = rows.groupby([*by, *_units(rows), "aligner"], dropna=False, sort=False)
+    scenes = rows.groupby([*by, *units(rows), "aligner"], dropna=False, sort=False)
     return scenes.sir_improvement.mean().unstack(sort=False)[aligners].dropna().reset_index()
-
-
-def _units(rows: pd.DataFrame) -> list[str]:
-    return [column for column in ("seed", "combination") if column in rows]
 
 
 def _judged(
