@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .separation import separate
     from .stft import Stft
     from .streaming import separate_stream
+    from .sync import synchronise
     from .task import NotApplicable, Separation, Task
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "classify",
     "separate",
     "separate_stream",
+    "synchronise",
     "thread_limit",
 ]
 
@@ -37,6 +39,7 @@ _HOMES = {
     "thread_limit": "compiled.threads",
     "separate": "separation",
     "separate_stream": "streaming",
+    "synchronise": "sync",
     "Stft": "stft",
     "NotApplicable": "task",
     "Separation": "task",

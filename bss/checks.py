@@ -7,6 +7,7 @@ import numpy as np
 
 SOURCES = range(1, 9)
 CHANNELS = range(2, 17)
+RECORDER_CHANNELS = 64  # in one file, of which some are then chosen
 MIN_RATE, MAX_RATE = 4_000, 192_000
 MIN_SECONDS, MAX_SECONDS = 0.25, 12 * 3600
 MAX_VALUES = 300_000_000  # in a mixture and its sources together, when all is held in memory
@@ -33,10 +34,7 @@ def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int | Non
             f"the number of sources must be a whole number from {SOURCES[0]} to {SOURCES[-1]},"
             f" not {n_sources!r}"
         )
-    if not isinstance(sample_rate, Real) or not MIN_RATE <= sample_rate <= MAX_RATE:
-        raise ValueError(
-            f"the sample rate must be from {MIN_RATE} to {MAX_RATE} Hz, not {sample_rate!r}"
-        )
+    check_rate(sample_rate)
     if len(shape) == 1 or (len(shape) == 2 and 1 in shape and shape[0] not in CHANNELS):
         raise ValueError("the recording is mono; separation needs at least 2 microphones")
     if len(shape) != 2:
@@ -51,6 +49,29 @@ def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int | Non
         raise ValueError(
             f"the recording has {n_channels} channels; use from {CHANNELS[0]} to {CHANNELS[-1]}"
         )
+    check_length(n_samples, sample_rate)
+
+
+def check_recorder(signal: Any, sample_rate: float) -> None:
+    """One of several may be mono, or have more channels than are used."""
+    check_rate(sample_rate)
+    shape: tuple[int, ...] = getattr(signal, "shape", ())
+    if len(shape) != 2 or not 0 < shape[0] <= RECORDER_CHANNELS:
+        raise ValueError(
+            f"a recording must be an array of (channels, samples), with at most {RECORDER_CHANNELS}"
+            f" channels, not {shape or type(signal).__name__}"
+        )
+    check_length(shape[1], sample_rate)
+
+
+def check_rate(sample_rate: float) -> None:
+    if not isinstance(sample_rate, Real) or not MIN_RATE <= sample_rate <= MAX_RATE:
+        raise ValueError(
+            f"the sample rate must be from {MIN_RATE} to {MAX_RATE} Hz, not {sample_rate!r}"
+        )
+
+
+def check_length(n_samples: int, sample_rate: float) -> None:
     seconds = n_samples / float(sample_rate)
     if seconds < MIN_SECONDS:
         raise ValueError(

@@ -1,11 +1,11 @@
 """`separate`: the one way into every method."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from .checks import SOURCES, check_memory, check_microphones, check_real, check_
 from .survey import survey
 from .task import Method, NotApplicable, Separation, Task
 from .turns import find_turns
+
+if TYPE_CHECKING:
+    from .sync import Synchronised
 
 DEFAULT_METHOD = "fullrank"
 METHODS = {  # name -> "module:function" under bss.methods, imported on first use
@@ -49,6 +52,7 @@ def separate(
     seed: int = 0,
     microphones: np.ndarray | None = None,
     images: bool = False,
+    sync: bool | None = None,
     **options: Any,
 ) -> Separation:
     """Separate a (channels, samples) mixture of any real dtype into `n_sources` sources.
@@ -58,12 +62,28 @@ def separate(
     The result's `sources` are at the mixture's level and timing, as channel `reference` hears
     them: by default channel 0, or the first live one if that is dead. `images=True` adds each
     source at every microphone. `microphones` are (channels, 3) positions, for methods that use
-    them. Other options go to the method.
+    them. `sync` first corrects the channels' clocks and gains, as `synchronise` does; by default,
+    only for the default method. Other options go to the method.
     """
     function = find_method(method)
     check_options(function, options)
     mixture = np.asarray(mixture)
-    task, level = make_task(mixture, sample_rate, n_sources, reference, seed, microphones, images)
+    precision, usable, corrected = (
+        np.float64 if mixture.dtype == np.float64 else np.float32,
+        None,
+        None,
+    )
+    if method == DEFAULT_METHOD if sync is None else sync:
+        from .sync import synchronise
+
+        check_task(mixture, sample_rate, n_sources, seed)
+        corrected = synchronise(mixture, sample_rate, reference=reference)
+        mixture, usable = (
+            corrected[:, :] if corrected.changes_samples else mixture,
+            corrected.usable,
+        )
+    known = mixture, sample_rate, n_sources, reference, seed, microphones, images
+    task, level = make_task(*known, usable, getattr(function, "bridges_gaps", False))
     if task.n_sources == 1 and method in METHODS and method != DEFAULT_METHOD:
         raise NotApplicable(
             f"there is one talker, and {method} needs two or more: use {DEFAULT_METHOD}"
@@ -72,9 +92,9 @@ def separate(
     if not isinstance(result, Separation):
         result = Separation(sources=np.asarray(result))
     _check_result(result, task, getattr(function, "__name__", type(function).__name__))
-    peak = (np.float64 if mixture.dtype == np.float64 else np.float32)(level)
+    peak = precision(level)
     sources = result.sources * peak
-    return replace(
+    result = replace(
         result,
         sources=sources,
         residual=mixture[task.reference].astype(sources.dtype) - sources.sum(axis=0),
@@ -85,6 +105,26 @@ def separate(
         images=None if result.images is None else result.images * peak,
         apply=result.apply and partial(_apply_checked, result.apply, len(mixture)),
     )
+    return _as_recorded(result, corrected) if corrected else result
+
+
+def _as_recorded(result: Separation, corrected: "Synchronised") -> Separation:
+    """Images are as each microphone heard them, and `apply` takes signals as they were recorded."""
+    result, apply = replace(result, corrections=corrected.corrections), result.apply
+    if corrected.changes_samples and apply:
+        checked = partial(_apply_checked, lambda x: apply(corrected.correct(x)), corrected.shape[0])
+        result = replace(result, apply=checked)
+    if corrected.changes_samples and result.images is not None:
+        images = np.array([corrected.restore(each) for each in result.images], result.images.dtype)
+        result = replace(result, images=images)
+    return result
+
+
+def check_task(mixture: np.ndarray, sample_rate: float, n_sources: int | None, seed: int) -> None:
+    check_real(mixture)
+    check_sizes(mixture.shape, sample_rate, n_sources)
+    check_memory(mixture.shape, n_sources or SOURCES[0])
+    check_seed(seed)
 
 
 def make_task(
@@ -95,13 +135,12 @@ def make_task(
     seed: int,
     microphones: np.ndarray | None,
     images: bool = False,
+    usable: Sequence[int] | None = None,
+    bridges_gaps: bool = False,
 ) -> tuple[Task, float]:
     """Check a mixture and scale it to unit peak. Returns the peak that it had too."""
-    check_real(mixture)
-    check_sizes(mixture.shape, sample_rate, n_sources)
-    check_memory(mixture.shape, n_sources or SOURCES[0])
-    check_seed(seed)
-    found = survey(mixture, sample_rate, reference)
+    check_task(mixture, sample_rate, n_sources, seed)
+    found = survey(mixture, sample_rate, reference, usable, bridges_gaps)
     scaled = np.divide(mixture, np.float64(found.peak), out=np.empty(mixture.shape, np.float32))
     scaled.flags.writeable = False
     census = None

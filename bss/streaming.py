@@ -1,6 +1,6 @@
 """`separate_stream`: the default method on a recording that does not fit in memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from .fullrank.stretches import stretches
 from .methods.fullrank import fullrank
 from .separation import check_options
 from .survey import Survey, survey
+from .sync import synchronise
 from .turns import Diary, Turn
 
 
@@ -23,6 +24,7 @@ class Stream(Iterator[np.ndarray]):
     n_sources: int
     reference: int
     doubt: str | None
+    corrections: list[str]
     _blocks: Iterator[np.ndarray]
     _diary: Diary
 
@@ -41,6 +43,8 @@ def separate_stream(
     n_sources: int | None = None,
     *,
     reference: int | None = None,
+    channels: Sequence[int] | None = None,
+    sync: bool = True,
     seed: int = 0,
     progress: Callable[[float], object] = lambda share: None,
     **options: Any,
@@ -48,21 +52,27 @@ def separate_stream(
     """The default method, block by block.
 
     `mixture` needs only a `shape` and `mixture[:, start:stop]`, as a memory map or an HDF5 data set
-    has. `progress` is called with shares of the work, which sum to 1.
+    has. With `channels`, just those are used.
+    `progress` is called with shares of the work, which sum to 1.
     """
     check_options(fullrank, options)
     chosen = Options(**options)
     if not hasattr(mixture, "shape"):
         raise ValueError(f"the mixture needs a shape, which a {type(mixture).__name__} lacks")
-    check_sizes(mixture.shape, sample_rate, n_sources)
+    shape = mixture.shape if channels is None else (len(channels), *mixture.shape[1:])
+    check_sizes(shape, sample_rate, n_sources)
     check_seed(seed)
-    found = survey(mixture, sample_rate, reference)
+    corrected = synchronise(
+        mixture, sample_rate, reference=reference, channels=channels, correct=sync
+    )
+    mixture = corrected if corrected.changes_samples else mixture
+    found = survey(mixture, sample_rate, reference, corrected.usable, bridges_gaps=True)
     centred = _Centred(mixture, found)
     rate, diary = float(sample_rate), Diary(sample_rate)
     census = take_census(centred, rate, found.distinct, n_sources and int(n_sources))
     parts = stretches(centred, rate, found.distinct, census, chosen, seed, diary, progress)
     blocks = (sources * found.peak for _, _, sources in parts)
-    return Stream(census.count, found.reference, census.doubt, blocks, diary)
+    return Stream(census.count, found.reference, census.doubt, corrected.corrections, blocks, diary)
 
 
 @dataclass(frozen=True)

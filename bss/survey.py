@@ -1,6 +1,7 @@
 """One pass over a mixture: its level, and which of its channels can be used."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -11,7 +12,12 @@ from .checks import Signal, check_real
 STEP_SECONDS = 0.05  # of the envelopes
 STEPS_PER_BLOCK = 64
 DROPOUT = 1e-5  # a channel has dropped out where its power falls this far behind the others'
-NEGLIGIBLE_STEPS = 6
+NEGLIGIBLE_STEPS, UNSTEADY = (
+    6,
+    0.02,
+)  # a channel with more dropouts, in steps and as a share, is bad
+# The talkers are learnt while all channels run, which must be this share of the time and this long.
+TOGETHER, TOGETHER_SECONDS = 1 / 3, 6.0
 
 
 @dataclass(frozen=True)
@@ -27,22 +33,35 @@ class Survey:
         return self.distinct[0]
 
 
-def survey(mixture: Signal, sample_rate: float, reference: int | None) -> Survey:
-    """Read a mixture once, and refuse it if nothing could be separated from it."""
+def live_channels(signal: Signal, sample_rate: float) -> dict[int, float]:
+    """Those that hold more than silence or hiss, each with its mean."""
+    peak, offsets, covariance, envelopes = _scan(signal, round(STEP_SECONDS * sample_rate))
+    return {c: peak * offsets[c] for c in _live(covariance, envelopes)}
+
+
+def survey(
+    mixture: Signal,
+    sample_rate: float,
+    reference: int | None,
+    usable: Sequence[int] | None = None,
+    bridges_gaps: bool = False,
+) -> Survey:
+    """Read a mixture once, and refuse it if nothing could be separated from its usable channels.
+
+    A method that `bridges_gaps` is also given channels that start late or stop early.
+    """
     peak, offsets, covariance, envelopes = _scan(mixture, round(STEP_SECONDS * sample_rate))
-    powers = covariance.diagonal()
-    if powers.max() < 1e-14:
+    powers, usable = covariance.diagonal(), list(usable or range(len(offsets)))
+    live = [usable[k] for k in _live(covariance[np.ix_(usable, usable)], envelopes[usable])]
+    if not live:
         raise ValueError("the recording is silent; there is nothing to separate")
-    envelopes = envelopes[:, envelopes.max(axis=0) >= 1e-3 * envelopes.max(axis=0).mean()]
-    dead = (powers < 1e-10 * powers.max()) | _only_hiss(envelopes)
-    live = np.flatnonzero(~dead).tolist()
     if len(live) == 1:
         raise ValueError(
             f"all channels but channel {live[0]} are dead, so the recording is mono in effect;"
             " separation needs at least 2 working microphones"
         )
-    gaps = dict(zip(live, _dropouts(envelopes[live]), strict=True))
-    steadiest_first = sorted(live, key=lambda j: max(gaps[j], NEGLIGIBLE_STEPS))
+    absent = dict(zip(live, _dropouts(_sounding(envelopes[live])), strict=True))
+    steadiest_first = sorted(live, key=lambda j: max(absent[j].sum(), NEGLIGIBLE_STEPS))
     if reference is None:
         reference = steadiest_first[0]
     elif not isinstance(reference, Integral) or reference not in live:
@@ -51,7 +70,11 @@ def survey(mixture: Signal, sample_rate: float, reference: int | None) -> Survey
     distinct = [int(reference)]
     for j in steadiest_first:
         is_new = all(covariance[j, k] ** 2 < (1 - 1e-6) * powers[j] * powers[k] for k in distinct)
-        is_steady = gaps[j] <= max(NEGLIGIBLE_STEPS, 0.02 * envelopes.shape[1])
+        running = ~np.trim_zeros(~absent[j])  # from its start to its end
+        together = ~np.any([absent[k] for k in (j, *distinct)], axis=0)
+        is_long = together.sum() >= max(TOGETHER * len(together), TOGETHER_SECONDS / STEP_SECONDS)
+        gaps = running if bridges_gaps and is_long else absent[j]
+        is_steady = gaps.sum() <= max(NEGLIGIBLE_STEPS, UNSTEADY * len(gaps))
         if is_new and (is_steady or len(distinct) < 2):
             distinct.append(j)
     if len(distinct) == 1:
@@ -59,9 +82,23 @@ def survey(mixture: Signal, sample_rate: float, reference: int | None) -> Survey
             "the channels are all identical (up to gain), so the recording is mono in effect;"
             " separation needs at least 2 different microphones"
         )
-    if unused := sorted(set(range(len(powers))) - set(distinct)):
-        logging.getLogger("bss").warning("ignoring channels %s: dead, broken or copies", unused)
+    if unused := sorted(set(usable) - set(distinct)):
+        logging.getLogger("bss").warning(
+            "ignoring channels %s: dead, broken, copies, or silent for too long", unused
+        )
     return Survey(peak, offsets, distinct)
+
+
+def _live(covariance: np.ndarray, envelopes: np.ndarray) -> list[int]:
+    powers = covariance.diagonal()
+    if powers.max() < 1e-14:
+        return []
+    dead = (powers < 1e-10 * powers.max()) | _only_hiss(_sounding(envelopes))
+    return np.flatnonzero(~dead).tolist()
+
+
+def _sounding(envelopes: np.ndarray) -> np.ndarray:
+    return envelopes[:, envelopes.max(axis=0) >= 1e-3 * envelopes.max(axis=0).mean()]
 
 
 def _only_hiss(envelopes: np.ndarray) -> np.ndarray:
@@ -71,10 +108,10 @@ def _only_hiss(envelopes: np.ndarray) -> np.ndarray:
     return (means < 0.1 * means.max()) & (swings < 0.25 * swings[means.argmax()] - 0.05)
 
 
-def _dropouts(envelopes: np.ndarray) -> list[int]:
-    """For each channel, in how many steps it is silent while another sounds."""
+def _dropouts(envelopes: np.ndarray) -> np.ndarray:
+    """(channels, steps): where one is silent while another sounds."""
     relative = envelopes / (envelopes.mean(axis=1, keepdims=True) + 1e-30)
-    return (relative < DROPOUT * relative.max(axis=0)).sum(axis=1).tolist()
+    return relative < DROPOUT * relative.max(axis=0)
 
 
 def _scan(mixture: Signal, step: int) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:

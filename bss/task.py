@@ -52,6 +52,8 @@ class Separation:
     """(samples,): what the sources leave of the reference channel, such as noise."""
     doubt: str | None = None
     """Why the result may be poor, in a sentence, if there is a known reason."""
+    corrections: Sequence[str] = ()
+    """What was done to the channels' clocks and gains first, in one line each."""
 
 
 Method = Callable[..., Separation | np.ndarray]

@@ -26,6 +26,10 @@ array:
 noise:
   snr: null # null for no noise
   kind: white # or diffuse, babble or point
+recorders: # faults of the last microphone
+  offset: 0.0 # its sound comes so much later
+  drift: 0.0 # its clock runs fast by so many parts per million
+  gain_step: 0.0 # halfway through
 scene: null # your own source of scenes, in place of the room
 
 # What separates it: a name from `bss list`, file.py:function or package.module:function.

@@ -115,7 +115,8 @@ def test_a_model_filters_another_stretch_and_learns_on_from_it():
     model = fit(stft.forward(first), stft.frequencies(RATE), range(4), census, None, Options(), 0)
     adapted = model.adapted(later)
     assert sdrs(stft.inverse(adapted.filter(later, 0)[:, 0], half), images[:, 0, half:]).min() > 12
-    assert model.adapted(later, learning=3).log_likelihood > adapted.log_likelihood
+    z = model.subspace.whiten(later)
+    assert adapted.updated(z, 3).log_likelihood > adapted.log_likelihood
 
 
 @pytest.mark.parametrize("seed", range(5))

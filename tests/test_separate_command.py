@@ -110,9 +110,7 @@ def test_the_recording_itself_is_never_replaced(folder, capsys):
         ("as audio", "text.raw"),
         ("does not exist", "missing.wav"),
         ("not a file", "."),
-        ("sample rates differ", "mono.wav fast.wav"),
-        ("lengths differ", "mono.wav half.wav"),
-        ("one mono file per microphone", "mix.wav mono.wav"),
+        ("silent.wav is silent", "mix.wav silent.wav"),
         ("17 channels", "mono.wav " * 17),
         ("from 1 to 8", "mix.wav -n 9"),
         ("unknown method", "mix.wav --method best"),
@@ -126,14 +124,12 @@ def test_what_cannot_work_is_named_and_leaves_nothing(folder, room, capsys, caus
     x = room.mixture.T
     files = {
         "mono": x[:, 0],
-        "half": x[:RATE, 1],
         "silent": 0 * x,
         "nan": x * np.nan,
         "short": x[:9],
     }
     for name, samples in files.items():
         soundfile.write(f"{name}.wav", samples, RATE, "FLOAT")
-    soundfile.write("fast.wav", x[:, 1], 2 * RATE)
     for name in "text.wav", "text.raw":
         (folder / name).write_text("not a sound")
     assert separate(*arguments.split()) == 1

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 COMMANDS = {
-    "separate": "write one file per talker from a multichannel recording",
+    "separate": "write one file per talker from a recording with two or more microphones",
+    "sync": "put the files of several recorders on one clock, as one multichannel file",
     "demo": "write a simulated recording and its separation, to listen to",
     "evaluate": "score separated files against references",
     "sweep": "run an experiment (by default, the paper's) and draw its figures",

@@ -52,7 +52,7 @@ def check_free(folder: Path, names: Sequence[str], force: bool) -> None:
         if path.is_dir():
             raise ValueError(f"{path} is a folder; give another place with -o")
         if path.exists() and not force:
-            raise ValueError(f"{path} exists; give another folder with -o, or add --force")
+            raise ValueError(f"{path} exists; give another place with -o, or add --force")
 
 
 def write_tracks(
@@ -63,7 +63,7 @@ def write_tracks(
     channels: int = 1,
 ) -> None:
     """Write each row of (sources, samples) blocks as a float WAV file, which cannot clip."""
-    container = "WAV" if n_samples < WAV_SAMPLES else "RF64"
+    container = "WAV" if n_samples * channels < WAV_SAMPLES else "RF64"
     try:
         with ExitStack() as stack:
             files = [

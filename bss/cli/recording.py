@@ -1,21 +1,36 @@
-"""A recording on disk: one multichannel file, or one mono file per microphone."""
+"""A recording on disk: the files of one recorder or of several, decoded and put on one clock."""
 
-from collections.abc import Sequence
+import argparse
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import soxr
 
-from ..audio import AudioFile, open_audio
-from ..checks import check_duration
-
-LENGTH_TOLERANCE = 0.25  # seconds by which the microphones' files may differ
+from ..audio import BLOCK, AudioFile, open_audio
+from ..checks import Signal, check_duration, check_length, check_rate
+from ..compiled.threads import map_threads
+from ..sync import synchronise
+from ..sync.stage import choose_channels
 
 
 @dataclass(frozen=True)
-class Decoded:
+class Recording:
+    """What the files' headers tell."""
+
+    files: list[AudioFile]
+    channels: list[int]
+    """Those chosen, numbered through all files."""
+    sample_rate: int
+    """Of the file that holds the reference."""
+
+
+@dataclass(frozen=True)
+class Stored:
     """(channels, samples) in a scratch file. Compressed formats cannot all seek exactly."""
 
     file: IO[bytes]
@@ -24,43 +39,87 @@ class Decoded:
     def __getitem__(self, key: Any, /) -> np.ndarray:
         channels, samples = key
         start, stop, _ = samples.indices(self.shape[1])
-        self.file.seek(start * self.shape[0] * 4)
-        values = np.fromfile(self.file, np.float32, (stop - start) * self.shape[0])
-        return values.reshape(-1, self.shape[0]).T[channels]
+        shape = stop - start, self.shape[0]
+        if stop <= start:
+            return np.empty(shape[::-1], np.float32)[channels]
+        offset = 4 * start * shape[1]  # mapped only while in use, so that memory does not grow
+        return np.asarray(np.memmap(self.file, np.float32, "r", offset, shape)).T[channels]
 
 
-def inspect(paths: Sequence[Path]) -> list[AudioFile]:
-    """Read the headers, and refuse files that do not make one recording."""
-    files = [open_audio(path) for path in paths]
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="from one recorder, or from several")
+    add(
+        "--channels",
+        type=_whole_numbers,
+        metavar="C,C,...",
+        help="use just these, numbered from 0 through all files (default: all real microphones)",
+    )
+    add(
+        "--reference",
+        type=int,
+        metavar="CHANNEL",
+        help="the microphone whose sound and clock the output has (default: the first good one)",
+    )
+
+
+def inspect(args: argparse.Namespace) -> Recording:
+    """Read the headers, and refuse what they rule out."""
+    files = [open_audio(path) for path in args.files]
     for file in files:
-        if len(files) > 1 and file.channels > 1:
-            raise ValueError(
-                f"{file.path} has {file.channels} channels: give one multichannel file, or one mono"
-                " file per microphone"
-            )
-        if file.sample_rate != files[0].sample_rate:
-            raise ValueError(
-                f"the sample rates differ: {paths[0]} has {files[0].sample_rate} Hz and {file.path}"
-                f" has {file.sample_rate} Hz; resample them to one rate"
-            )
-    return files
+        check_rate(file.sample_rate)
+    owners = [k for k, file in enumerate(files) for _ in range(file.channels)]
+    channels, home = choose_channels(owners, args.channels, args.reference)
+    return Recording(files, channels, files[home].sample_rate)
 
 
-def decode(files: Sequence[AudioFile], scratch: IO[bytes]) -> Decoded:
-    """Decode the files once, side by side. One that ends early continues as silence."""
-    per_file, lengths = files[0].channels, np.zeros(len(files), int)
-    for blocks in zip_longest(*(f.blocks() for f in files), fillvalue=np.empty((per_file, 0))):
-        counts = [block.shape[1] for block in blocks]
-        joined = np.zeros((max(counts), per_file * len(files)), np.float32)
-        for index, block in enumerate(blocks):
-            joined[: block.shape[1], index * per_file : (index + 1) * per_file] = block.T
-        scratch.write(joined.tobytes())
-        lengths += counts
-        check_duration(lengths.max() / files[0].sample_rate)
+@contextmanager
+def opened(
+    recording: Recording, args: argparse.Namespace, folder: Path, sync: bool = True
+) -> Iterator[tuple[Signal, list[int]]]:
+    """All channels side by side, in scratch files in `folder`; and those that are to be used."""
+    with ExitStack() as stack:
+        files, rate = recording.files, recording.sample_rate
+        scratch = [stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in [*files, 0]]
+        signals = map_threads(lambda k: _decoded(files[k], rate, scratch[k]), range(len(files)))
+        chosen = {"reference": args.reference, "channels": args.channels}
+        names = [str(file.path) for file in files]
+        joined = synchronise(signals, rate, names=names, correct=sync, **chosen)
+        if joined.changes_samples or len(files) > 1:
+            signals = [_stored(blocks_of(joined), joined.shape[0], scratch[-1])]
+        yield signals[0], joined.usable
+
+
+def blocks_of(signal: Signal) -> Iterator[np.ndarray]:
+    return (signal[:, at : at + 4 * BLOCK] for at in range(0, signal.shape[1], 4 * BLOCK))
+
+
+def _decoded(file: AudioFile, sample_rate: int, scratch: IO[bytes]) -> Stored:
+    def blocks() -> Iterator[np.ndarray]:
+        stream, count = soxr.ResampleStream(file.sample_rate, sample_rate, file.channels), 0
+        for block in file.blocks():
+            check_duration((count := count + block.shape[1]) / file.sample_rate)
+            is_same = file.sample_rate == sample_rate
+            yield block if is_same else stream.resample_chunk(np.ascontiguousarray(block.T)).T
+        yield stream.resample_chunk(np.empty((0, file.channels), np.float32), last=True).T
+
+    stored = _stored(blocks(), file.channels, scratch)
+    try:
+        check_length(stored.shape[1], sample_rate)
+    except ValueError as error:
+        raise ValueError(f"{file.path}: {error}") from None
+    return stored
+
+
+def _stored(blocks: Iterable[np.ndarray], n_channels: int, scratch: IO[bytes]) -> Stored:
+    for block in blocks:
+        scratch.write(np.ascontiguousarray(block.T, np.float32).data)
     scratch.flush()
-    if np.ptp(lengths) > LENGTH_TOLERANCE * files[0].sample_rate:
-        raise ValueError(
-            f"the lengths differ: {files[int(lengths.argmin())].path} is shorter than"
-            f" {files[int(lengths.argmax())].path}; cut them to the same stretch of time"
-        )
-    return Decoded(scratch, (per_file * len(files), int(lengths.max())))
+    return Stored(scratch, (n_channels, scratch.tell() // (4 * n_channels)))
+
+
+def _whole_numbers(text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not whole numbers between commas") from None

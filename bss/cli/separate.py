@@ -4,7 +4,6 @@ import argparse
 import json
 import logging
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from ..checks import SOURCES, Signal, check_memory, check_microphones, check_siz
 from ..separation import DEFAULT_METHOD, METHODS, check_options, find_method, separate
 from ..turns import Turn
 from .outputs import check_free, staged, write_tracks
-from .recording import decode, inspect
+from .recording import add_input_arguments, inspect, opened
 
 PICTURE, TURNS, RESIDUAL = "separation.png", "turns.rttm", "residual.wav"
 BAR = "separating {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
@@ -26,25 +25,14 @@ warn = logging.getLogger("bss").warning
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "files",
-        nargs="+",
-        type=Path,
-        metavar="FILE",
-        help="one multichannel file, or one mono file per microphone",
-    )
+    add_input_arguments(parser)
     add("-n", "--sources", type=int, metavar="N", help="how many talk (default: count them)")
     add("-o", "--output", type=Path, metavar="DIR", help="default: the recording's name")
     add("--method", default=DEFAULT_METHOD, help=f"{', '.join(METHODS)} (default: %(default)s)")
     add("--plot", action="store_true", help=f"add {PICTURE}, with who spoke when, and spectrograms")
     add("--residual", action="store_true", help=f"add {RESIDUAL}: all that is no talker")
     add("--force", action="store_true", help="replace files that exist")
-    add(
-        "--reference",
-        type=int,
-        metavar="CHANNEL",
-        help="the microphone that the outputs sound like (default: 0, or the first live one)",
-    )
+    add("--no-sync", action="store_true", help="leave the channels' clocks and gains as they are")
     add("--seed", type=int, default=0, help="of the random start (default: 0)")
     add(
         "--option",
@@ -70,15 +58,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = dict(args.option)
-    if own := sorted(options.keys() & {"seed", "reference", "microphones", "method"}):
+    if own := sorted(options.keys() & {"seed", "reference", "microphones", "method", "channels"}):
         raise ValueError(f"give {own[0]} as --{own[0]}, not with --option")
     if args.directions:
         options["directions"] = args.directions
     check_options(find_method(args.method), options)
-    files = inspect(args.files)
-    rate, n_channels = files[0].sample_rate, sum(file.channels for file in files)
+    recording = inspect(args)
+    rate, n_channels = recording.sample_rate, len(recording.channels)
     check_sizes((n_channels, rate), rate, args.sources)  # the length is known only once decoded
     check_microphones(args.microphones, n_channels)
+    sync = not args.no_sync and args.microphones is None  # positions need the delays as they are
     folder = args.output or _folder_for(args.files[0])
     extras = [TURNS, *[RESIDUAL] * args.residual, *[PICTURE] * args.plot]
     tracks = [f"source_{k}.wav" for k in SOURCES]
@@ -90,11 +79,10 @@ def run(args: argparse.Namespace) -> None:
     names = tracks[: args.sources or 1] + extras
     with (
         staged(folder, names, args.force) as stage,
-        tempfile.TemporaryFile(dir=stage) as scratch,
+        opened(recording, args, stage, sync) as (mixture, channels),
         tqdm(total=1.001, bar_format=BAR, leave=False, disable=None) as bar,
     ):
-        mixture = decode(files, scratch)
-        count, blocks, result = _separate(mixture, rate, args, options, bar.update)
+        count, blocks, result = _separate(mixture, channels, rate, args, options, bar.update)
         names[:] = tracks[:count] + extras
         check_free(folder, names, args.force)
         paths = [stage / name for name in names if name.endswith(".wav")]
@@ -123,6 +111,7 @@ def _folder_for(recording: Path) -> Path:
 
 def _separate(
     mixture: Signal,
+    channels: list[int],
     sample_rate: int,
     args: argparse.Namespace,
     options: dict[str, Any],
@@ -136,11 +125,13 @@ def _separate(
     if args.method == DEFAULT_METHOD:
         from ..streaming import separate_stream
 
-        stream = separate_stream(mixture, sample_rate, args.sources, progress=progress, **options)
+        options |= {"channels": channels, "sync": False, "progress": progress}
+        stream = separate_stream(mixture, sample_rate, args.sources, **options)
         return stream.n_sources, _with_residual(stream, mixture, stream.reference), stream
     check_memory(mixture.shape, args.sources or SOURCES[0])
     options |= {"method": args.method, "microphones": args.microphones}
-    result: Any = separate(mixture[:, :], sample_rate, args.sources, **options)
+    options["reference"] = None if args.reference is None else channels.index(args.reference)
+    result: Any = separate(mixture[:, :][channels], sample_rate, args.sources, **options)
     return len(result.sources), [np.vstack([result.sources, result.residual])], result
 
 

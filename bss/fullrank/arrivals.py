@@ -12,10 +12,11 @@ import numpy as np
 import scipy.fft
 from scipy.sparse import csr_array
 
+from ..sampling import spread
 from ..stft import Stft
+from ..vectors import unit
 from .direct_path import peak_delays
 from .noise import above_floor
-from .solos import spread
 from .subspace import adjoint
 
 WINDOW = 0.032  # seconds: short, to end before most echoes arrive
@@ -95,11 +96,11 @@ class _Onsets:
 
         self.channels = spread(range(len(mixture)), MAX_CHANNELS)
         gains = np.linalg.norm(x, axis=(0, 2))[self.channels, None] + 1e-20
-        u = _unit(x[:, self.channels] / gains, 1)
+        u = unit(x[:, self.channels] / gains, 1)
         identity = np.eye(len(self.channels))
         diffuse = u @ adjoint(u) / u.shape[-1] * (1 + MISMATCH * identity) + 1e-6 * identity
         self.whitening = np.linalg.inv(np.linalg.cholesky(diffuse)).astype(np.complex64)
-        z = _unit(np.einsum("sij,sj->si", self.whitening[self.bins], u[self.bins, :, frames]), 1)
+        z = unit(np.einsum("sij,sj->si", self.whitening[self.bins], u[self.bins, :, frames]), 1)
         cross = x[self.bins, :, frames] * x[self.bins, :1, frames].conj()
         self.phases = cross / (np.abs(cross) + np.float32(1e-30))
 
@@ -148,8 +149,4 @@ class _Onsets:
         """(bins, channels, directions), whitened and at unit norm."""
         turns = self.hertz[:, None, None] * delays[:, self.channels].T
         angles = (-2 * np.pi * turns).astype(np.float32)
-        return _unit(self.whitening @ (np.cos(angles) + 1j * np.sin(angles)), 1)
-
-
-def _unit(vectors: np.ndarray, axis: int) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=axis, keepdims=True) + np.float32(1e-20))
+        return unit(self.whitening @ (np.cos(angles) + 1j * np.sin(angles)), 1)

@@ -7,8 +7,9 @@ from itertools import islice
 import numpy as np
 
 from ..checks import SOURCES, Signal
+from ..sampling import spread
 from .arrivals import Arrivals, pursue
-from .solos import SPEECH, Solos, find_solos, spread
+from .solos import SPEECH, Solos, find_solos
 
 EXCERPT_SEGMENTS, N_EXCERPTS = 5, 16  # of 2.4 s; more gain little, and cost time
 WHOLE = 26  # excerpts: a recording this short is sooner learnt whole than filtered in a second pass

@@ -1,13 +1,12 @@
 """A first estimate of stationary noise, so that it does not take a talker's class."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.ndimage import uniform_filter
 
 from ..compiled.threads import map_threads
-from ..survey import DROPOUT
+from .gaps import find_gaps
 from .pooling import band_size
 from .subspace import adjoint
 
@@ -42,12 +41,14 @@ class Noise:
 
 def above_floor(x: np.ndarray, power: np.ndarray) -> np.ndarray:
     """Which slots of (bins, channels, frames) stand out from their bin's quietest moments."""
-    smooth = uniform_filter(power, (3, 7))
-    quiet = smooth <= np.quantile(smooth, QUIETEST, axis=-1, keepdims=True)
-    covariance = (x * quiet[:, None]) @ adjoint(x) / np.float32(QUIETEST * x.shape[-1])
+    smooth, intact = uniform_filter(power, (3, 7)), ~find_gaps(x).any(axis=0)
+    if not intact.any():
+        return np.zeros(power.shape, bool)
+    quiet = intact & (smooth <= np.quantile(smooth[:, intact], QUIETEST, axis=-1, keepdims=True))
+    covariance = (x * quiet[:, None]) @ adjoint(x) / np.float32(QUIETEST * intact.sum())
     loading = LOADING * np.einsum("fii->f", covariance).real + 1e-8 * power.mean() + 1e-30
     covariance += loading[:, None, None] * np.eye(x.shape[1], dtype=np.float32)
-    return _inner(x, np.linalg.inv(covariance) @ x) > ABOVE_FLOOR * x.shape[1]
+    return intact & (_inner(x, np.linalg.inv(covariance) @ x) > ABOVE_FLOOR * x.shape[1])
 
 
 def sounding_frames(spectrogram: np.ndarray) -> np.ndarray | slice:
@@ -55,15 +56,6 @@ def sounding_frames(spectrogram: np.ndarray) -> np.ndarray | slice:
     levels = np.abs(spectrogram[:, 2::8]).sum(axis=(0, 1))  # an offset reaches only bins 0 and 1
     sounding = levels >= 1e-5 * levels.mean()
     return slice(None) if sounding.all() else np.flatnonzero(sounding)
-
-
-def intact_frames(spectrogram: np.ndarray, distinct: Sequence[int]) -> np.ndarray:
-    """Frames in which no channel drops out, if enough are. A dropout would pass for a talker."""
-    levels = np.abs(spectrogram[list(distinct), 2::8]).sum(axis=1)
-    levels /= levels.mean(axis=1, keepdims=True) + 1e-30
-    broken = (levels.min(axis=0) ** 2 < DROPOUT * levels.max(axis=0) ** 2) & (levels.max(0) > 1e-3)
-    intact = np.convolve(broken, np.ones(7), "same") == 0  # nor the frames that overlap them
-    return intact | (intact.mean() < 0.25)
 
 
 def estimate_noise(z: np.ndarray, frequencies: np.ndarray) -> Noise:

@@ -13,7 +13,9 @@ from scipy.optimize import nnls
 
 from ..checks import Signal
 from ..compiled.threads import map_threads
+from ..sampling import spread
 from ..stft import Stft
+from ..vectors import unit
 from .noise import above_floor
 from .subspace import adjoint
 
@@ -95,12 +97,6 @@ def find_solos(
     return Solos(length, speech, centres @ signatures.T, centres @ centres.T)
 
 
-def spread(channels: Sequence[int], count: int) -> list[int]:
-    """At most `count` of them, from all over the array."""
-    places = np.arange(min(count, len(channels))) * max(1, len(channels) / count)
-    return [channels[int(place)] for place in places]
-
-
 def _signatures(
     mixture: Signal, stft: Stft, sample_rate: float, channels: list[int]
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -146,7 +142,7 @@ def _signatures(
         counts = np.einsum("sfii->sf", sums).real[..., None, None]
         packed = sums.real + sums.imag - counts * np.eye(size, dtype=np.float32) / size
         rows = slice(edges[block], edges[block + 1])
-        signatures[rows] = _unit((packed / np.sqrt(counts + 2)).reshape(len(z), -1))
+        signatures[rows] = unit((packed / np.sqrt(counts + 2)).reshape(len(z), -1))
         speech[rows] = counts.mean(axis=(1, 2, 3)) / SEGMENT_FRAMES
 
     map_threads(describe, range(len(edges) - 1))
@@ -165,7 +161,7 @@ def _groups(signatures: np.ndarray, speech: np.ndarray) -> np.ndarray:
         if members.sum() < MIN_SEGMENTS:
             break
         for _ in range(3):
-            centre = _unit(members.astype(np.float32) @ signatures)
+            centre = unit(members.astype(np.float32) @ signatures)
             members = free & (signatures @ centre > SAME)
         free &= ~members
         centres += [centre] * bool(members.sum() >= MIN_SEGMENTS)
@@ -192,7 +188,7 @@ def _halves(members: np.ndarray, size: int) -> tuple[float, float, np.ndarray]:
     if (count := len(members)) < 2 * MIN_HALF:
         return 0.0, 1.0, members
     by_bin = members.reshape(count, -1, size**2)
-    usual = _unit(by_bin.sum(axis=0))  # along this, segments differ only in which bins are loud
+    usual = unit(by_bin.sum(axis=0))  # along this, segments differ only in which bins are loud
     across = (by_bin - np.vecdot(by_bin, usual)[..., None] * usual).reshape(count, -1)
     across -= across.mean(axis=0)
     places = np.linalg.eigh(across @ across.T)[1][:, -1]
@@ -200,8 +196,4 @@ def _halves(members: np.ndarray, size: int) -> tuple[float, float, np.ndarray]:
     explained = np.cumsum(places[order])[below - 1] ** 2 * count / (below * (count - below))
     a, b = (by_bin[rows].sum(axis=0) for rows in np.split(order, [below[explained.argmax()]]))
     cosine = (a * b).sum() / (np.linalg.norm(a, axis=1) @ np.linalg.norm(b, axis=1) + 1e-12)
-    return float(explained.max()), float(cosine), _unit(np.array([a.ravel(), b.ravel()]))
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-12))
+    return float(explained.max()), float(cosine), unit(np.array([a.ravel(), b.ravel()]))

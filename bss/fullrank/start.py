@@ -9,6 +9,7 @@ from ..align import Bins, permute, posterior, tdoa
 from ..align.regional import standardised
 from ..classification import classify
 from ..compiled.threads import map_threads
+from ..vectors import unit
 from .direct_path import fit_direct_paths, starting_covariances
 from .pooling import band_means, nearby_bands
 from .subspace import Subspace, adjoint
@@ -28,7 +29,7 @@ class Start:
 
 def shape_of(z: np.ndarray) -> np.ndarray:
     """(bins, dimensions, dimensions) at unit trace: where observations of one talker come from."""
-    units = z / (np.linalg.norm(z, axis=1, keepdims=True) + np.float32(1e-20))
+    units = unit(z, 1)
     scatters = units @ adjoint(units) + np.eye(z.shape[1], dtype=np.float32)
     return scatters / np.einsum("fii->f", scatters).real[:, None, None]
 

@@ -13,8 +13,8 @@ from ..stft import Stft
 from ..turns import Diary, loud_levels
 from .census import Census
 from .fitting import HOP, WINDOW, Options, fit
+from .gaps import intact_frames
 from .model import ADAPTING_ITERATIONS, Model
-from .noise import intact_frames
 
 STRETCH_HOPS = 480
 MARGIN_HOPS = 16  # filtered on each side of a stretch and thrown away, so that no seam is heard
@@ -63,7 +63,7 @@ def stretches(
     n_samples, n_learnt = mixture.shape[1], census.excerpts.shape[1]
     stft = Stft.from_seconds(sample_rate, WINDOW, HOP)
     spectrogram = stft.forward(census.excerpts)
-    intact = intact_frames(spectrogram, distinct)
+    intact = intact_frames(spectrogram[list(distinct)].swapaxes(0, 1))
     is_whole = n_learnt == n_samples and intact.all()
     alone = census.alone
     if alone is not None:

@@ -27,9 +27,8 @@ def updated_variances(
     levels = band_means(variances * traces, frequencies)
     levels[..., 0] = levels[..., :2][..., -1]  # an array hears too little in the lowest band
     nearby = pooled(nearby_bands(levels, levels.shape[-1]), FRAME_WEIGHT, 0)
-    noise = levels[:, n_talkers:].sum(axis=1, keepdims=True) / (
-        levels.sum(axis=1, keepdims=True) + np.float32(LEAST)
-    )
+    heard = levels[:, : n_talkers + 1]  # any further classes stand for gaps
+    noise = heard[:, n_talkers:].sum(1, keepdims=True) / (heard.sum(1, keepdims=True) + LEAST)
     expected = nearby / (RESTRAINT + RESTRAINT_IN_NOISE * noise) ** 2
     power, count = (pooled(each, FRAME_WEIGHT, BIN_WEIGHT) for each in (powers, counts))
     _divide(power, count, traces, expected, band_size(frequencies))

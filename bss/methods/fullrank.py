@@ -45,6 +45,9 @@ def fullrank(
     )
 
 
+fullrank.bridges_gaps = True  # type: ignore[attr-defined]
+
+
 def _apply(filters: list[Stretch], reference: int, signals: np.ndarray) -> np.ndarray:
     if signals.shape[1] != filters[-1].kept.stop:
         raise ValueError("this method's filters apply only to signals as long as the mixture")

@@ -14,6 +14,7 @@ from .measured import Measured, room_path
 from .noise import Noise
 from .own import Own
 from .recorded import Recording, recordings
+from .recorders import Recorders
 from .room import Room
 from .shoebox import Shoebox
 from .sofa import Sofa
@@ -29,7 +30,7 @@ ROOMS: dict[str, type[Room]] = {
     "own": Own,
 }
 SCENE_KEYS = (
-    *("room", "corpus", "talkers", "array", "noise", "scene"),
+    *("room", "corpus", "talkers", "array", "noise", "recorders", "scene"),
     *("sample_rate", "duration", "seed", "reference", "combination"),
 )
 MAX_GIGABYTES = 4  # for one cell, of which each core runs one
@@ -87,6 +88,7 @@ class Recipe:
             _check_size(len(self.speech), self.room.n_channels, n_samples)
         self._noise = Noise(settings, self.room, self.speech)
         self.reference = integer(settings, "reference", 0, self.room.n_channels - 1)
+        self._recorders = Recorders(settings, self.room.n_channels, self.reference)
 
     @property
     def files(self) -> list[Path]:
@@ -105,6 +107,7 @@ class Recipe:
         elif isinstance(room, Recording):
             mixture, images = room.read()
         mixture = self._noise.added_to(mixture, cache)
+        mixture, images = (self._recorders.recorded(x, self.sample_rate) for x in (mixture, images))
         peak = np.abs(mixture).max()
         if not 0 < peak < np.inf:
             raise ValueError("the mixture is silent or not finite: check the room's settings")
@@ -116,7 +119,9 @@ class Recipe:
             microphones=room.microphones,
             directions=room.directions,
             speech=dry,
-            facts=(self._talking.facts if self._talking else {}) | room.facts,
+            facts=(self._talking.facts if self._talking else {})
+            | room.facts
+            | self._recorders.facts,
         )
 
 

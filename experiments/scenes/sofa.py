@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...vectors import unit
 from ..support.memory import remembered
 from ..support.settings import Settings, numbers
 from .artificial import HALF_SINC, delay_filters
@@ -42,7 +43,7 @@ class Sofa(Room):
             self._rows = seats[0][draw_positions(settings, len(seats[0]))]
         else:
             wanted = ring(1, np.array(numbers(settings, "talkers.angles", self.n_sources)))
-            nearness = _unit(measured.sources) @ wanted.T
+            nearness = unit(measured.sources) @ wanted.T
             seat = max(seats, key=lambda rows: nearness[rows].max(axis=0).sum())
             self._rows = seat[nearness[seat].argmax(axis=0)]
             if len(set(self._rows)) < self.n_sources:
@@ -131,7 +132,7 @@ def _axes(sofa: Any, thing: str) -> np.ndarray:
         view = _cartesian(sofa, f"{thing}View")
     if hasattr(sofa, f"{thing}Up"):  # it has no type of its own
         up = _cartesian(sofa, f"{thing}View", getattr(sofa, f"{thing}Up"))
-    x, y = np.broadcast_arrays(_unit(view), _unit(np.cross(up, view)))
+    x, y = np.broadcast_arrays(unit(view), unit(np.cross(up, view)))
     if np.linalg.norm(y, axis=-1).min() < 0.5:
         raise ValueError(f"{thing}View and {thing}Up do not span a plane")
     return np.stack([x, y, np.cross(x, y)], axis=1)
@@ -146,10 +147,6 @@ def _cartesian(sofa: Any, name: str, points: Any = None) -> np.ndarray:
     flat = np.cos(elevation)
     units = np.stack([flat * np.cos(azimuth), flat * np.sin(azimuth), np.sin(elevation)], axis=-1)
     return points[..., 2:] * units
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
 
 
 def _first_equal(rows: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from .systems import default_baseline, system_names
 # These count in a row's identity only if set, so that folders from before them can still grow.
 OPTIONAL: Row = {"talkers.levels": 0, "talkers.sway": 0, "talkers.walk": 0, "noise.kind": "white"}
 OPTIONAL |= dict.fromkeys(["talkers.overlap", "array.positions"])
+OPTIONAL |= dict.fromkeys(["recorders.offset", "recorders.drift", "recorders.gain_step"], 0)
 RESERVED_COLUMNS = (
     *("system", "method", "aligner", "classifier", "combination", "talkers", "rt60", "distance"),
     *("status", "message", "cell", "seconds", "audio"),
@@ -94,6 +95,7 @@ def _cell(grid: Grid, point: Point, compute: str, labels: Row) -> Cell:
     unset = [key for key, value in leaves(settings) if key in OPTIONAL and value == OPTIONAL[key]]
     scored = [key for key in settings if key.startswith("metric ")]
     measured = without(settings, *unset, *scored) | {"metrics": METRICS}  # more may be added later
+    measured = {key: value for key, value in measured.items() if value != {} or key != "recorders"}
     task = Plugin("compute", compute, grid.functions.get(compute, compute))
     task.check_arguments()
     return Cell(

@@ -1,0 +1,64 @@
+"""Two tracks tell only how their gains differ. This decides whose gain it is that moves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from ..compiled.threads import map_threads
+from ..stft import Stft
+from .gains import BAND_EDGES, WINDOW, find_gain
+from .tracks import Curve, Track
+
+LOOK = 60.0  # seconds, around the largest change, in which a pair is judged
+REACTION = 8  # frames, a quarter of a second, in which automatic gain answers a change of level
+AUTOMATIC = 0.3  # correlation of the changes of gain and level, above which the gain is automatic
+FLOOR = 0.08  # the quantile of a bin's level that stands for the room's steady noise
+MISMATCH = 0.3  # of a step: the floor must follow it this closely, in most bins
+
+
+def find_gains(tracks: Sequence[Track]) -> list[Curve | None]:
+    """The gain to undo on each. In doubt, the first track is taken to be steady."""
+    first, *others = tracks
+    gains = map_threads(lambda other: find_gain(first, other), others)
+    moving = [gain for gain in gains if gain]
+    if not others or len(moving) < len(others):
+        return [None, *gains]
+    own = Curve(moving[0].times, -moving[0].values)
+    is_automatic, is_own = _judge(first, own)
+    if len(others) > 1:
+        gains = [None, *map_threads(lambda other: find_gain(others[0], other), others[1:])]
+        is_own |= None in gains[1:]
+    else:
+        gains = [None]
+    if not is_own:
+        return [None, *moving]
+    start = (
+        0 if is_automatic else np.median(own.values[: REACTION * 4])
+    )  # a step keeps what preceded it
+    return [Curve(own.times, own.values - start), *gains]
+
+
+def _judge(track: Track, gain: Curve) -> tuple[bool, bool]:
+    """Whether the gain is automatic; and whether the track's own levels show it."""
+    stft = Stft.from_seconds(track.sample_rate, WINDOW, WINDOW / 2)
+    count = min(len(gain.times), round(2 * LOOK / WINDOW))
+    largest = int(np.abs(np.cumsum(gain.values - gain.values.mean())).argmax())
+    first = int(np.clip(largest - count // 2, 0, len(gain.times) - count))
+    bins = slice(*np.searchsorted(stft.frequencies(track.sample_rate)[:-1], BAND_EDGES[::3]))
+    powers = np.abs(track.spectra(stft, (first - 1) * stft.hop, count, bins)) ** 2 + 1e-20
+    gains = gain.values[first : first + count]
+    recent = np.convolve(powers.sum(axis=1), np.exp(-np.arange(6 * REACTION) / REACTION))[:count]
+    levels = np.log(recent)
+
+    rises = [np.diff(uniform_filter1d(each, REACTION)) for each in (gains, levels)]
+    correlation = rises[0] @ rises[1] / (np.prod(np.linalg.norm(rises, axis=1)) + 1e-12)
+    if abs(correlation) > AUTOMATIC:
+        return True, correlation < 0  # it turns down what is loud
+    high = gains > (gains.min() + gains.max()) / 2
+    if high.all() or not high.any():
+        return False, False
+    step = np.median(gains[high]) - np.median(gains[~high])
+    smooth = np.log(uniform_filter1d(uniform_filter1d(powers, 3, axis=0), 9, axis=1).clip(1e-20))
+    floors = [np.quantile(smooth[side], FLOOR, axis=0) / 2 for side in (high, ~high)]
+    return False, bool(np.median(np.abs(floors[0] - floors[1] - step)) < MISMATCH * step)

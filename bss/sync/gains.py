@@ -1,0 +1,189 @@
+"""How the gain of one track moves against another's, once they are on one clock.
+
+The ratio of their levels also depends on who talks, and that must be left alone. Phase differences
+tell who talks, whatever the gain. So frames are grouped by them, each group gets its own ratio in
+every bin, and what all bins then have in common is the gain.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solveh_banded
+from scipy.ndimage import uniform_filter1d
+
+from ..compiled.threads import map_threads
+from ..sampling import spread
+from ..stft import Stft
+from ..vectors import unit
+from .tracks import Curve, Track, frame_blocks
+
+WINDOW = 0.064  # seconds
+BAND_EDGES = 100, 600, 1400, 3000  # hertz. A gain moves all three bands, and movement does not.
+LEARNT_BLOCKS = 12
+MAX_GROUPS, GROUP_FRAMES = 12, 40
+OVER_NOISE, NOISE_WEIGHT = (
+    3.0,
+    0.1,
+)  # a slot counts fully so many nats of power over its bin's floor
+CONCENTRATION = 1.5  # of a slot's weight, about its group's phase difference
+LEAST_SPREAD = 0.03  # nats: no slot's ratio is surer than this
+LEAST_CHANGE = 0.002  # nats from frame to frame, on average, that the smoothing allows for
+LEAST_GAIN = 0.027  # nats of deviation, as from a step of 0.5 dB; less does little harm
+MOST_GAIN = 4.0  # nats from lowest to highest. Past 35 dB, it is a loose plug.
+SILENT = 1e-3  # no bin of a frame is louder, at a peak of 1: about 110 dB down
+AGREEMENT = 0.7  # each band must follow at least this share of the gain
+
+
+@dataclass(frozen=True)
+class _Slots:
+    """Each is (frames, bins)."""
+
+    ratios: np.ndarray
+    """Nats of amplitude."""
+    phases: np.ndarray
+    levels: np.ndarray
+    """Nats of power; minus infinity where either track is silent."""
+
+
+@dataclass(frozen=True)
+class _Groups:
+    floors: np.ndarray
+    """(bins,): the level of the noise."""
+    usual: np.ndarray
+    """(bins,): the mean phase factor, which tells no talker from another."""
+    centres: np.ndarray
+    """(groups, bins), as are the rest."""
+    phases: np.ndarray
+    ratios: np.ndarray
+    variances: np.ndarray
+
+    def classify(self, slots: _Slots) -> tuple[np.ndarray, np.ndarray]:
+        """Each frame's group, and each slot's weight."""
+        weights = _above(slots.levels, self.floors)
+        labels = (_marks(slots.phases, weights, self.usual) @ self.centres.T).argmax(axis=1)
+        fit = (slots.phases * self.phases[labels].conj()).real
+        return labels, weights * np.exp(np.float32(CONCENTRATION) * (fit - 1))
+
+
+def find_gain(reference: Track, other: Track, agreement: float = AGREEMENT) -> Curve | None:
+    """Nats by which `other` is louder than usual, or None if that does not clearly change."""
+    stft = Stft.from_seconds(reference.sample_rate, WINDOW, WINDOW / 2)
+    edges = np.searchsorted(stft.frequencies(reference.sample_rate)[:-1], BAND_EDGES)
+    n_frames = reference.n_samples // stft.hop + 1
+    blocks = list(frame_blocks(n_frames, stft))
+
+    def read(block: int) -> _Slots:
+        start, count = blocks[block]
+        return _slots(reference, other, stft, start - stft.hop, count, slice(edges[0], edges[-1]))
+
+    learnt = spread(range(len(blocks)), LEARNT_BLOCKS)
+    sample = dict(zip(learnt, map_threads(read, learnt), strict=True))
+    joined = _Slots(*map(np.vstack, zip(*(vars(s).values() for s in sample.values()), strict=True)))
+    if np.isfinite(joined.levels[:, 0]).sum() < GROUP_FRAMES:
+        return None
+    groups = _learn(joined)
+
+    def measure(block: int) -> tuple[np.ndarray, ...]:
+        slots = sample[block] if block in sample else read(block)
+        labels, weights = groups.classify(slots)
+        weights /= groups.variances[labels]
+        excess = weights * (slots.ratios - groups.ratios[labels])
+        return labels, *(np.add.reduceat(e, edges[:-1] - edges[0], 1) for e in (excess, weights))
+
+    parts = zip(*map_threads(measure, range(len(blocks))), strict=True)
+    labels, sums, weights = map(np.concatenate, parts)
+    weights = weights.astype(float) + 1e-9
+    excess = sums / weights
+    gain = _smoothed(excess, weights, labels)
+    size, followed = _evidence(gain, excess, weights, labels)
+    if size < LEAST_GAIN or followed.min() < agreement or np.ptp(gain) > MOST_GAIN:
+        return None
+    return Curve(np.arange(n_frames) * stft.hop / reference.sample_rate, gain)
+
+
+def _slots(
+    reference: Track, other: Track, stft: Stft, start: int, n_frames: int, bins: slice
+) -> _Slots:
+    (ours, our_peak), (theirs, their_peak) = (
+        track.scaled_spectra(stft, start, n_frames, bins) for track in (reference, other)
+    )
+    tiny = np.float32(1e-15)
+    our_size, their_size = np.abs(ours) + tiny, np.abs(theirs) + tiny
+    our_log = np.log(our_size) + np.float32(np.log(our_peak))
+    their_log = np.log(their_size) + np.float32(np.log(their_peak))
+    levels = our_log + their_log
+    silent = np.minimum(our_size.max(axis=1), their_size.max(axis=1)) < SILENT
+    levels[np.convolve(silent, np.ones(5))[2:-2] > 0] = -np.inf
+    return _Slots(their_log - our_log, theirs * ours.conj() * (1 / (our_size * their_size)), levels)
+
+
+def _above(levels: np.ndarray, floors: np.ndarray) -> np.ndarray:
+    return np.clip((levels - floors) / np.float32(OVER_NOISE), NOISE_WEIGHT, 1) * (levels > -np.inf)
+
+
+def _marks(phases: np.ndarray, weights: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """(frames, 2 bins) real numbers, which are alike in the frames of one talker."""
+    return uniform_filter1d(((phases - usual) * weights).view(np.float32), 3, axis=0)
+
+
+def _learn(slots: _Slots) -> _Groups:
+    heard = np.flatnonzero(np.isfinite(slots.levels[:, 0]))
+    floors = np.quantile(slots.levels[spread(heard.tolist(), 500)], 0.3, axis=0).astype(np.float32)
+    weights = _above(slots.levels, floors)
+    usual = (slots.phases * weights).sum(axis=0) / weights.sum(axis=0)
+    marks = _marks(slots.phases, weights, usual)
+    centres = marks[spread(heard.tolist(), min(MAX_GROUPS, len(heard) // GROUP_FRAMES))]
+    one_hot = np.eye(len(centres), dtype=np.float32)
+    for _ in range(5):  # spherical k-means
+        members = one_hot[:, (marks @ unit(centres).T).argmax(axis=1)]
+        centres = members @ marks
+    centres = unit(centres)
+    phases = (members @ (slots.phases * weights).view(np.float32)).view(np.complex64)
+    phases /= np.abs(phases) + np.float32(1e-12)
+    groups = _Groups(floors, usual, centres, phases, centres, centres)
+    labels, weights = groups.classify(slots)
+    members, gain = one_hot[:, labels], np.zeros((len(labels), 1), np.float32)
+
+    def means(values: np.ndarray) -> np.ndarray:
+        """For each group and bin, drawn a little towards that of all groups."""
+        sums, counts = members @ (weights * values), members @ weights
+        return (sums + sums.sum(axis=0) / counts.sum(axis=0)) / (counts + 1)
+
+    for _ in range(3):  # the ratios and the gain, in turn
+        ratios = means(slots.ratios - gain)
+        excess = slots.ratios - ratios[labels]
+        variances = means((excess - gain) ** 2) + np.float32(LEAST_SPREAD**2)
+        sure = weights / variances[labels]
+        gain = (np.vecdot(sure, excess) / (sure.sum(axis=1) + np.float32(1e-9)))[:, None]
+    return _Groups(floors, usual, centres, phases, ratios, variances)
+
+
+def _smoothed(excess: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Fit (frames, bands) as a gain of small total variation, plus a constant for each group."""
+    total = weights.sum(axis=1)
+    measured = np.vecdot(excess, weights) / total
+    disagreement = np.vecdot((excess - measured[:, None]) ** 2, weights) / (excess.shape[1] - 1)
+    total = total / max(1, np.median(disagreement[total > 1e-6]))
+    columns = np.column_stack([measured, labels[:, None] == np.unique(labels)])
+    ties = np.full(len(total) - 1, np.median(total[total > 1e-6]))
+    for _ in range(10):
+        bands = np.array([np.append(0, -ties), total + np.append(0, ties) + np.append(ties, 0)])
+        smooth = solveh_banded(bands, columns * total[:, None], check_finite=False)
+        rough = (columns * total[:, None]).T @ (columns - smooth)
+        ridge = 1e-6 * rough.diagonal().max() * np.eye(len(rough) - 1) + 1e-12
+        gain = smooth[:, 0] - smooth[:, 1:] @ np.linalg.solve(rough[1:, 1:] + ridge, rough[1:, 0])
+        changes = np.abs(np.diff(gain))
+        ties = 1 / (max(changes.mean(), LEAST_CHANGE) * (changes + 1e-4))
+    return gain - np.average(gain, weights=total)
+
+
+def _evidence(
+    gain: np.ndarray, excess: np.ndarray, weights: np.ndarray, labels: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """Within the groups: the gain's deviation, and how much of it each band follows."""
+    members = labels == np.unique(labels)[:, None]
+    means = members @ (weights * gain[:, None]) / (members @ weights)
+    moves = gain[:, None] - members.T @ means
+    variances = (weights * moves**2).sum(axis=0) + 1e-12
+    followed = (weights * moves * excess).sum(axis=0) / variances
+    return float(np.sqrt(variances.sum() / weights.sum())), followed

@@ -1,0 +1,139 @@
+"""One channel, as it sounds once its clock and its gain are corrected. It is read in stretches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+import scipy.fft
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..checks import Signal
+from ..compiled.jit import kernel
+from ..stft import Stft
+
+TAPS, PHASES, KAISER_BETA = 48, 2048, 7.0  # errors stay 60 dB down, to 90% of the band
+BLOCK = 1 << 18  # samples read together
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Values at increasing times in seconds, joined by straight lines and held at both ends."""
+
+    times: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def constant(cls, value: float) -> "Curve":
+        return cls(np.zeros(1), np.array([value]))
+
+    def __call__(self, times: np.ndarray) -> np.ndarray:
+        first, last = np.searchsorted(self.times, [times.min(initial=np.inf), times.max(initial=0)])
+        near = slice(max(0, min(first, last) - 1), last + 1)  # or each call would scan all of it
+        return np.interp(times, self.times[near], self.values[near])
+
+
+@dataclass(frozen=True)
+class Track:
+    signal: Signal
+    channel: int
+    sample_rate: float
+    offset: float = 0.0
+    """The mean of the samples, which is taken out before any correction."""
+    lag: Curve | None = None
+    """Seconds by which a sound comes later in the signal than on the common clock."""
+    gain: Curve | None = None
+    """The natural logarithm of the gain to undo, on the common clock."""
+
+    @property
+    def n_samples(self) -> int:
+        """As recorded."""
+        return self.signal.shape[1]
+
+    @property
+    def is_corrected(self) -> bool:
+        return bool(self.lag or self.gain)
+
+    def corrected(self, lag: Curve | None = None, gain: Curve | None = None) -> "Track":
+        """With a lag, or then a gain, undone as well."""
+        if lag and self.lag:
+            times = np.union1d(lag.times, self.lag.times - lag(self.lag.times))
+            lag = Curve(times, lag(times) + self.lag(times + lag(times)))
+        return replace(self, lag=lag or self.lag, gain=gain or self.gain)
+
+    def undone(self, samples: np.ndarray) -> np.ndarray:
+        """From samples like those that `read` gives, back to the recorder's clock and gain."""
+        if self.gain:
+            samples = samples * np.exp(self.gain(np.arange(len(samples)) / self.sample_rate))
+        back = None
+        if self.lag:
+            back = Curve(np.maximum.accumulate(self.lag.times + self.lag.values), -self.lag.values)
+        return Track(samples[None], 0, self.sample_rate, lag=back).read(0, len(samples))
+
+    def read(self, start: int, stop: int) -> np.ndarray:
+        """Samples of the common clock. They are zero where the recorder did not run."""
+        if not self.is_corrected:
+            return self._recorded(start, stop)
+        times = np.arange(start, stop) / self.sample_rate
+        if self.lag is None or stop <= start:
+            samples = self._recorded(start, stop)
+        else:
+            places = (times + self.lag(times)) * self.sample_rate
+            first, last = int(places.min()) - TAPS, int(places.max()) + TAPS
+            samples = _interpolate(self._recorded(first, last), places - first, _sinc_table())
+        return samples if self.gain is None else samples * np.exp(-self.gain(times))
+
+    def spectra(self, stft: Stft, start: int, n_frames: int, bins: slice) -> np.ndarray:
+        """(frames, bins), from sample `start` on, scaled to a peak of 1 in the samples."""
+        return self.scaled_spectra(stft, start, n_frames, bins)[0]
+
+    def scaled_spectra(
+        self, stft: Stft, start: int, n_frames: int, bins: slice
+    ) -> tuple[np.ndarray, float]:
+        """`spectra`, and that peak. Single precision could not hold the powers at every level."""
+        samples = self.read(start, start + (n_frames - 1) * stft.hop + stft.length)
+        peak = float(max(samples.max(), -samples.min())) or 1.0
+        frames = sliding_window_view((samples / peak).astype(np.float32), stft.length)[:: stft.hop]
+        return scipy.fft.rfft(frames * _hann(stft.length))[:, bins], peak
+
+    def _recorded(self, start: int, stop: int) -> np.ndarray:
+        samples = np.zeros(max(0, stop - start))
+        first, last = max(start, 0), min(stop, self.n_samples)
+        if first < last:
+            samples[first - start : last - start] = self.signal[:, first:last][self.channel]
+            if self.is_corrected:
+                samples[first - start : last - start] -= self.offset
+        return samples
+
+
+def frame_blocks(n_frames: int, stft: Stft) -> Iterator[tuple[int, int]]:
+    """The first sample, and the number of frames, of blocks that cover so many frames."""
+    size = max(1, BLOCK // stft.hop)
+    return ((at * stft.hop, min(size, n_frames - at)) for at in range(0, n_frames, size))
+
+
+@cache
+def _hann(length: int) -> np.ndarray:
+    return np.hanning(length + 1)[:-1].astype(np.float32)
+
+
+@cache
+def _sinc_table() -> np.ndarray:
+    """(phases, taps): a windowed sinc for each fraction of a sample."""
+    distances = np.arange(TAPS) - (TAPS // 2 - 1) - np.arange(PHASES)[:, None] / PHASES
+    window = np.i0(KAISER_BETA * np.sqrt(1 - (2 * distances / TAPS) ** 2)) / np.i0(KAISER_BETA)
+    return (np.sinc(distances) * window).round(12)  # so that a whole number of samples is exact
+
+
+@kernel
+def _interpolate(samples: np.ndarray, places: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """Resampling libraries take one ratio, and no position for each sample."""
+    out = np.empty(len(places))
+    for i in range(len(places)):
+        whole, phase = divmod(int(places[i] * PHASES + 0.5), PHASES)
+        near, weights = samples[whole - (TAPS // 2 - 1) :], table[phase]
+        total = 0.0
+        for k in range(TAPS):
+            total += near[k] * weights[k]
+        out[i] = total
+    return out
