@@ -11,15 +11,15 @@ import numba
 import numpy as np
 
 from bss import Stft, classification
-from bss.compiled.groups import real_lanes, to_lanes
-from bss.compiled.lanes import WIDTH, Lanes
+from bss.compiled.groups import NATIVE, from_lanes
+from bss.compiled.lanes import Lanes
 from bss.fullrank import multiframe
 from bss.fullrank.census import take_census
 from bss.fullrank.fitting import Options, fit
 
 Timed = tuple[Callable[[], object], float]
 GROUP = 2
-BINS = slice(GROUP * WIDTH, (GROUP + 1) * WIDTH)
+BINS = slice(GROUP * NATIVE.width, (GROUP + 1) * NATIVE.width)
 N_SOURCES = 4
 
 
@@ -33,17 +33,17 @@ def _multiply_add(x: Lanes, count: int) -> None:
 
 
 def peak(_: np.ndarray) -> Timed:
-    return partial(_multiply_add, real_lanes(7), 10**7), 12 * WIDTH * 10**7
+    return partial(_multiply_add, NATIVE.real(7), 10**7), 12 * NATIVE.width * 10**7
 
 
 def classify(mixture: np.ndarray) -> Timed:
     spectrogram = Stft(1024, 256).forward(mixture)[:, BINS]
     n_channels, _, n_frames = spectrogram.shape
-    x = to_lanes(spectrogram.transpose(2, 0, 1), axis=-1)
+    x = NATIVE.to_lanes(spectrogram.transpose(2, 0, 1), axis=-1)
     model = classification._start(spectrogram[..., 20::40][..., :4].transpose(2, 0, 1), n_frames)
     per_slot = 2 * 2 * N_SOURCES * n_channels**2  # the distances, and R
     call = partial(classification._fit, x, model, False, 50, float(n_channels), 0.0)
-    return call, 51 * n_frames * WIDTH * per_slot
+    return call, 51 * n_frames * NATIVE.width * per_slot
 
 
 def reverberation(mixture: np.ndarray) -> Timed:
@@ -64,7 +64,7 @@ def reverberation(mixture: np.ndarray) -> Timed:
     sums = 20 * n_classes * band * (band + 1) / 2  # building S, and the four sums of `gather`
     algebra = 12 * size * (band - (size + 1) / 2) ** 2  # the factor and the inverse
     steps = 8 * n_classes * band**3 * 7 / 3
-    return partial(multiframe.fit, *given, 12), 12 * WIDTH * (n_frames * (sums + algebra) + steps)
+    return partial(multiframe.fit, *given, 12), 12 * NATIVE.width * (n_frames * (sums + algebra) + steps)
 
 
 KERNELS = {"peak": peak, "classify": classify, "multiframe": reverberation}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiled.cholesky import factorise, forward_substitute
-from .compiled.groups import complex_lanes, from_lanes, groups, real_lanes, to_lanes
+from .compiled.groups import FIXED, from_lanes
 from .compiled.hermitian import (
     TINY,
     add_scaled,
@@ -83,7 +83,7 @@ def classify(
 
     def classify_group(bins: slice) -> None:
         observations = _rescaled(spectrogram[:, bins])
-        x = to_lanes(observations.transpose(2, 0, 1), axis=-1)
+        x = FIXED.to_lanes(observations.transpose(2, 0, 1), axis=-1)
         model = _start(_draw_samples(observations, draws[:, bins]), n_frames)
         _fit(x, model, whitened, iterations, dimensions, pseudo_counts)
         from_lanes(model.posteriors[:n_frames], posteriors[:, bins].transpose(2, 0, 1), axis=-1)
@@ -92,7 +92,7 @@ def classify(
         from_lanes(model.weights, weights[:, bins], axis=-1)
         from_lanes(model.likelihoods, likelihoods[:, bins], axis=-1)
 
-    map_threads(classify_group, groups(n_bins))
+    map_threads(classify_group, FIXED.groups(n_bins))
     previous, last = likelihoods
     converged = (last - previous < 1e-4 * n_frames) & (iterations > 0)
     return Classification(posteriors, centroids, variances, weights, last, converged)
@@ -138,17 +138,17 @@ def _start(samples: np.ndarray, n_frames: int) -> _Model:
     n_sources, n_channels, _ = samples.shape
     n_frames += -n_frames % 4  # filled up with silence, which is no evidence
     model = _Model(
-        centroids=to_lanes(samples, axis=-1),
-        variances=real_lanes(n_sources),
-        weights=real_lanes(n_sources),
-        posteriors=real_lanes(n_frames, n_sources),
-        likelihoods=real_lanes(2),
-        products=real_lanes(n_frames, n_channels**2),
-        scatters=real_lanes(n_sources, n_channels**2),
-        forms=real_lanes(n_sources, n_channels**2),
-        offsets=real_lanes(n_sources),
-        matrix=complex_lanes(n_channels, n_channels),
-        vector=complex_lanes(n_channels),
+        centroids=FIXED.to_lanes(samples, axis=-1),
+        variances=FIXED.real(n_sources),
+        weights=FIXED.real(n_sources),
+        posteriors=FIXED.real(n_frames, n_sources),
+        likelihoods=FIXED.real(2),
+        products=FIXED.real(n_frames, n_channels**2),
+        scatters=FIXED.real(n_sources, n_channels**2),
+        forms=FIXED.real(n_sources, n_channels**2),
+        offsets=FIXED.real(n_sources),
+        matrix=FIXED.complex(n_channels, n_channels),
+        vector=FIXED.complex(n_channels),
     )
     model.variances["real"][:] = START_VARIANCE
     model.weights["real"][:] = 1 / n_sources

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from bss.compiled.cholesky import factorise, invert, log_determinant, solve
-from bss.compiled.groups import band_matrix, complex_lanes, from_lanes, real_lanes, to_lanes
-from bss.compiled.lanes import WIDTH, exp, log
+from bss.compiled.groups import NATIVE, from_lanes
+from bss.compiled.lanes import exp, log
 
 
 def values(lanes):
-    out = np.empty((*lanes.shape, WIDTH), complex if "imag" in lanes.dtype.names else float)
+    out = np.empty((*lanes.shape, NATIVE.width), complex if "imag" in lanes.dtype.names else float)
     from_lanes(lanes, out, axis=-1)
     return out
 
@@ -22,9 +22,9 @@ def elementary(x, out):
 
 
 def test_elementary_functions():
-    x = np.geomspace(1e-30, 40, 100 * WIDTH, dtype=np.float32).reshape(-1, WIDTH)
-    out = real_lanes(2, len(x))
-    elementary(to_lanes(x, axis=-1), out)
+    x = np.geomspace(1e-30, 40, 100 * NATIVE.width, dtype=np.float32).reshape(-1, NATIVE.width)
+    out = NATIVE.real(2, len(x))
+    elementary(NATIVE.to_lanes(x, axis=-1), out)
     exps, logs = values(out)
     assert np.allclose(exps, np.exp(-x.astype(float)), rtol=1e-5, atol=0)
     assert np.allclose(logs, np.log(x.astype(float)), rtol=1e-6, atol=1e-6)
@@ -42,16 +42,16 @@ def decompose(matrix, x, column, determinant, block, band):
 def test_banded_algebra(block, band, steps):
     rng = np.random.default_rng(band)
     size = (steps - 1) * block + band
-    dense = np.zeros((WIDTH, size, size), complex)
+    dense = np.zeros((NATIVE.width, size, size), complex)
     for start in range(0, steps * block, block):
-        root = rng.standard_normal((WIDTH, band, 4 * band)).view(complex)
+        root = rng.standard_normal((NATIVE.width, band, 4 * band)).view(complex)
         dense[:, start : start + band, start : start + band] += root @ root.conj().mT
     stored = np.nonzero(np.tril(dense[0]))
-    right = rng.standard_normal((WIDTH, 2 * size)).view(complex)
-    matrix, x, determinant = band_matrix(size, band), to_lanes(right, axis=0), real_lanes(1)
-    matrix[stored] = to_lanes(dense[:, *stored], axis=0)
+    right = rng.standard_normal((NATIVE.width, 2 * size)).view(complex)
+    matrix, x, determinant = NATIVE.band_matrix(size, band), NATIVE.to_lanes(right, axis=0), NATIVE.real(1)
+    matrix[stored] = NATIVE.to_lanes(dense[:, *stored], axis=0)
 
-    decompose(matrix, x, complex_lanes(band), determinant, block, band)
+    decompose(matrix, x, NATIVE.complex(band), determinant, block, band)
 
     inverse = np.linalg.inv(dense)
     assert np.allclose(values(determinant)[0], np.linalg.slogdet(dense)[1], atol=1e-3)

@@ -1,16 +1,15 @@
-"""Arrays of lanes: the bins axis is cut into groups of `WIDTH`, and a kernel takes one group."""
+"""Arrays of lanes: the bins axis is cut into groups, and a kernel takes one group."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
+from numba import config
 from numba.extending import typeof_impl
 
-from .lanes import COMPLEX, REAL, WIDTH, LanesArray
-
-_REAL = np.dtype([("real", np.float32, WIDTH)])
-_COMPLEX = np.dtype([("real", np.float32, WIDTH), ("imag", np.float32, WIDTH)])
-_ALIGNMENT = _REAL.itemsize
+from .lanes import ComplexLanes, LanesArray, RealLanes
 
 
 class LaneArray(np.ndarray):
@@ -25,59 +24,66 @@ class LaneArray(np.ndarray):
 
 @typeof_impl.register(LaneArray)
 def _array_type(array: LaneArray, _: Any) -> LanesArray:
+    kind = ComplexLanes if len(array.dtype) == 2 else RealLanes
     layout = "C" if array.flags.c_contiguous else "A"
-    return LanesArray(COMPLEX if array.dtype == _COMPLEX else REAL, array.ndim, layout)
+    return LanesArray(kind(array.dtype[0].shape[0]), array.ndim, layout)
 
 
-def _zeros(shape: tuple[int, ...], dtype: np.dtype) -> LaneArray:
-    size = math.prod(shape) * dtype.itemsize
-    memory = np.zeros(size + _ALIGNMENT, np.uint8)
-    return LaneArray(shape, dtype, memory, offset=-memory.ctypes.data % _ALIGNMENT)
+@dataclass(frozen=True)
+class Layout:
+    """Makes arrays whose lanes hold `width` bins."""
+
+    width: int
+
+    def groups(self, n_bins: int) -> list[slice]:
+        """The bins of each group."""
+        return [slice(at, min(at + self.width, n_bins)) for at in range(0, n_bins, self.width)]
+
+    def real(self, *shape: int) -> LaneArray:
+        """All zero."""
+        return self._zeros(shape, ("real",))
+
+    def complex(self, *shape: int) -> LaneArray:
+        """All zero."""
+        return self._zeros(shape, ("real", "imag"))
+
+    def band_matrix(self, size: int, band: int) -> LaneArray:
+        """A complex matrix that stores only `[i, j]` with `0 <= i - j < band`; touch no others."""
+        stored = self.complex(size * band)
+        steps = (band - 1) * stored.itemsize, stored.itemsize
+        return LaneArray((size, size), stored.dtype, stored, 0, steps)
+
+    def padded(self, *shape: int) -> np.ndarray:
+        """Plain zeros whose last axis, the bins, is filled up to whole groups, for `view`."""
+        return self.real(*shape[:-1], -(-shape[-1] // self.width))["real"].reshape(*shape[:-1], -1)
+
+    def view(self, array: np.ndarray, group: int) -> LaneArray:
+        """One group of a `padded` array, without a copy."""
+        return array.view([("real", np.float32, self.width)]).view(LaneArray)[..., group]
+
+    def to_lanes(self, array: np.ndarray, axis: int = -2) -> LaneArray:
+        """Turn the bins on `axis`, at most `width` of them, into lanes. Spare lanes are zero."""
+        array = _bins_last(array, axis)
+        lanes = (self.complex if np.iscomplexobj(array) else self.real)(*array.shape[:-1])
+        for part in lanes.dtype.names or ():
+            lanes[part][..., : array.shape[-1]] = getattr(array, part)
+        return lanes
+
+    def _zeros(self, shape: tuple[int, ...], parts: tuple[str, ...]) -> LaneArray:
+        dtype, alignment = np.dtype([(p, np.float32, self.width) for p in parts]), 4 * self.width
+        memory = np.zeros(math.prod(shape) * dtype.itemsize + alignment, np.uint8)
+        return LaneArray(shape, dtype, memory, offset=-memory.ctypes.data % alignment)
 
 
-def real_lanes(*shape: int) -> LaneArray:
-    """An array of real lanes, all zero."""
-    return _zeros(shape, _REAL)
+def _has_wide_registers() -> bool:
+    features = config.CPU_FEATURES  # type: ignore[attr-defined]
+    return "+avx512f" in (get_host_cpu_features().flatten() if features is None else features)
 
 
-def complex_lanes(*shape: int) -> LaneArray:
-    """An array of complex lanes, all zero."""
-    return _zeros(shape, _COMPLEX)
-
-
-def band_matrix(size: int, band: int) -> LaneArray:
-    """A complex matrix that stores only `[i, j]` with `0 <= i - j < band`; touch no others."""
-    step = _COMPLEX.itemsize
-    return LaneArray(
-        (size, size), _COMPLEX, complex_lanes(size * band), 0, ((band - 1) * step, step)
-    )
-
-
-def groups(n_bins: int) -> list[slice]:
-    """The bins of each group."""
-    return [slice(start, min(start + WIDTH, n_bins)) for start in range(0, n_bins, WIDTH)]
-
-
-def padded(*shape: int) -> np.ndarray:
-    """Plain zeros whose last axis, the bins, is filled up to whole groups, for `lanes_of`."""
-    return real_lanes(*shape[:-1], -(-shape[-1] // WIDTH))["real"].reshape(*shape[:-1], -1)
-
-
-def lanes_of(array: np.ndarray, group: int) -> LaneArray:
-    """One group of a `padded` array, without a copy."""
-    return array.view(_REAL).view(LaneArray)[..., group]
-
-
-def to_lanes(array: np.ndarray, axis: int = -2, out: LaneArray | None = None) -> LaneArray:
-    """Turn the bins on `axis`, at most `WIDTH` of them, into lanes. Spare lanes are left alone."""
-    array = _bins_last(array, axis)
-    *shape, n_bins = array.shape
-    lanes = (
-        _zeros(tuple(shape), _COMPLEX if np.iscomplexobj(array) else _REAL) if out is None else out
-    )
-    for part in lanes.dtype.names or ():
-        lanes[part][..., :n_bins] = getattr(array, part)
-    return lanes
+FIXED = Layout(32)
+"""For a kernel whose lanes decide together when to stop: its results depend on the width."""
+NATIVE = Layout(32 if _has_wide_registers() else 16)
+"""Two vector registers wide, which hides their latency and no more: wider lanes spill."""
 
 
 def from_lanes(lanes: LaneArray, out: np.ndarray, axis: int = -2) -> None:

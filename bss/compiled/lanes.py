@@ -1,4 +1,4 @@
-"""Numbers for kernels that hold one value for each of `WIDTH` frequency bins.
+"""Numbers for kernels that hold one value for each of several frequency bins.
 
 Bins are independent in nearly every step, so a kernel is written as scalar code for one bin and
 runs on a group of them at once, one bin to a SIMD lane. That vectorises everything, small matrix
@@ -18,7 +18,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typeconv import Conversion
-from numba.core.typing.templates import AbstractTemplate, ConcreteTemplate, infer_global
+from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import (
     lower_builtin,
     lower_cast,
@@ -29,37 +29,44 @@ from numba.extending import (
 
 from .jit import inline
 
-WIDTH = 32  # the 2007 classifier rounds differently at another width, which changes its results
 Lanes: TypeAlias = Any
 """In annotations: one of these numbers, or an array of them."""
 
-_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
-_INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
+
+class _Lanes(types.Type):
+    def __init__(self, width: int) -> None:
+        super().__init__(f"{type(self).__name__}({width})")
+        self.width = width
 
 
-class RealLanes(types.Type):
+class RealLanes(_Lanes):
     def can_convert_from(self, context: Any, other: types.Type) -> Conversion | None:
         return Conversion.safe if isinstance(other, types.Float | types.Integer) else None
 
 
-class ComplexLanes(types.Type):
+class ComplexLanes(_Lanes):
     def can_convert_from(self, context: Any, other: types.Type) -> Conversion | None:
         return Conversion.safe if isinstance(other, types.Float | RealLanes) else None
 
 
-REAL, COMPLEX = RealLanes("real_lanes"), ComplexLanes("complex_lanes")
+def _floats(width: int) -> Any:
+    return ir.VectorType(ir.FloatType(), width)
+
+
+def _integers(width: int) -> Any:
+    return ir.VectorType(ir.IntType(32), width)
 
 
 @register_model(RealLanes)
 class _RealModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: RealLanes) -> None:
-        super().__init__(manager, kind, _FLOATS)
+        super().__init__(manager, kind, _floats(kind.width))
 
 
 @register_model(ComplexLanes)
 class _ComplexModel(models.StructModel):
     def __init__(self, manager: Any, kind: ComplexLanes) -> None:
-        super().__init__(manager, kind, [("real", REAL), ("imag", REAL)])
+        super().__init__(manager, kind, [(part, RealLanes(kind.width)) for part in ("real", "imag")])
 
 
 make_attribute_wrapper(ComplexLanes, "real", "real")
@@ -67,17 +74,17 @@ make_attribute_wrapper(ComplexLanes, "imag", "imag")
 
 
 @lower_cast(types.Number, RealLanes)
-def _broadcast(context: Any, builder: Any, source: Any, _: Any, value: Any) -> Any:
+def _broadcast(context: Any, builder: Any, source: Any, kind: Any, value: Any) -> Any:
     value = context.cast(builder, value, source, types.float32)
-    first = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _INTEGERS(None))
+    first = builder.insert_element(_floats(kind.width)(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _integers(kind.width)(None))
 
 
 @lower_cast(types.Float, ComplexLanes)
 @lower_cast(RealLanes, ComplexLanes)
-def _widen(context: Any, builder: Any, source: Any, _: Any, value: Any) -> Any:
-    real = context.cast(builder, value, source, REAL)
-    return cgutils.make_anonymous_struct(builder, [real, _FLOATS(None)])
+def _widen(context: Any, builder: Any, source: Any, kind: Any, value: Any) -> Any:
+    real = context.cast(builder, value, source, RealLanes(kind.width))
+    return cgutils.make_anonymous_struct(builder, [real, real.type(None)])
 
 
 class LanesArray(types.Array):
@@ -123,7 +130,7 @@ _plus, _minus, _times, _over = map(_instruction, ("fadd", "fsub", "fmul", "fdiv"
 
 
 def _partwise(instruction: Callable[..., Any], builder: Any, x: list, y: list) -> list:
-    x, y = ([*parts, _FLOATS(None)][: max(len(x), len(y))] for parts in (x, y))
+    x, y = ([*parts, parts[0].type(None)][: max(len(x), len(y))] for parts in (x, y))
     return [instruction(builder, p, q) for p, q in zip(x, y, strict=True)]
 
 
@@ -151,14 +158,15 @@ def _define(operation: Any, arity: int, rule: Callable[..., list]) -> None:
         key = operation
 
         def generic(self, operands: tuple, _: dict) -> Any:
-            if REAL not in operands and COMPLEX not in operands:
+            if not (widths := [kind.width for kind in operands if isinstance(kind, _Lanes)]):
                 return None
-            kinds = [COMPLEX if kind == COMPLEX else REAL for kind in operands]
-            return (COMPLEX if COMPLEX in kinds else REAL)(*kinds)
+            real = RealLanes(widths[0])
+            kinds = [kind if isinstance(kind, ComplexLanes) else real for kind in operands]
+            return next((kind for kind in kinds if kind != real), real)(*kinds)
 
     def lower(context: Any, builder: Any, signature: Any, values: list) -> Any:
         operands = [
-            cgutils.unpack_tuple(builder, value, 2) if kind == COMPLEX else [value]
+            cgutils.unpack_tuple(builder, value, 2) if isinstance(kind, ComplexLanes) else [value]
             for kind, value in zip(signature.args, values, strict=True)
         ]
         parts = rule(builder, *operands)
@@ -180,43 +188,46 @@ for _name, _rule in _RULES.items():
     _define(getattr(operator, "i" + _name), 2, _rule)
 
 
-def _primitive(signature: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Turn `rule(builder, *values)` into a function that kernels can call."""
+def _primitive(result: Callable[[int], Any], *operands: type) -> Callable[[Callable], Any]:
+    """Turn `rule(builder, *values)` into a function that kernels can call, at any width."""
 
     def decorate(rule: Callable[..., Any]) -> Any:
-        class Typing(ConcreteTemplate):
+        class Typing(AbstractTemplate):
             key = rule
-            cases = (signature,)
+
+            def generic(self, given: tuple, _: dict) -> Any:
+                widths = [kind.width for kind in given if isinstance(kind, _Lanes)]
+                return result(widths[0])(*(kind(widths[0]) for kind in operands)) if widths else None
 
         infer_global(rule, types.Function(Typing))
-        lower_builtin(rule, *signature.args)(lambda _, builder, __, values: rule(builder, *values))
+        lower_builtin(rule, *operands)(lambda _, builder, __, values: rule(builder, *values))
         return rule
 
     return decorate
 
 
-@_primitive(COMPLEX(REAL, REAL))
+@_primitive(ComplexLanes, RealLanes, RealLanes)
 def cartesian(builder: Any, real: Any, imag: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, [real, imag])
 
 
-@_primitive(COMPLEX(COMPLEX))
+@_primitive(ComplexLanes, ComplexLanes)
 def conj(builder: Any, z: Any) -> Any:
     return builder.insert_value(z, builder.fneg(builder.extract_value(z, 1)), 1)
 
 
-@_primitive(REAL(COMPLEX))
+@_primitive(RealLanes, ComplexLanes)
 def abs2(builder: Any, z: Any) -> Any:
     real, imag = cgutils.unpack_tuple(builder, z, 2)
     return _plus(builder, _times(builder, real, real), _times(builder, imag, imag))
 
 
-@_primitive(REAL(REAL, REAL))
+@_primitive(RealLanes, RealLanes, RealLanes)
 def maximum(builder: Any, x: Any, y: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", x, y), x, y)
 
 
-@_primitive(COMPLEX(REAL, REAL, COMPLEX, COMPLEX))
+@_primitive(ComplexLanes, RealLanes, RealLanes, ComplexLanes, ComplexLanes)
 def if_below(builder: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any:
     """`then` in the lanes where x < limit, which NaN is not, and `otherwise` in the rest."""
     below = builder.fcmp_ordered("<", x, limit)
@@ -224,32 +235,34 @@ def if_below(builder: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any
     return cgutils.make_anonymous_struct(builder, [builder.select(below, *p) for p in pairs])
 
 
-@_primitive(types.boolean(REAL, REAL))
+@_primitive(lambda _: types.boolean, RealLanes, RealLanes)
 def any_exceeds(builder: Any, x: Any, y: Any) -> Any:
-    bits = builder.bitcast(builder.fcmp_ordered(">", x, y), ir.IntType(WIDTH))
+    bits = builder.bitcast(builder.fcmp_ordered(">", x, y), ir.IntType(x.type.count))
     return builder.icmp_unsigned("!=", bits, bits.type(0))
 
 
-@_primitive(REAL(REAL))
+@_primitive(RealLanes, RealLanes)
 def sqrt(builder: Any, x: Any) -> Any:
-    kind = ir.FunctionType(_FLOATS, [_FLOATS])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
+    kind = ir.FunctionType(x.type, [x.type])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{x.type.count}f32")
     return builder.call(function, [x])
 
 
-@_primitive(REAL(REAL))
+@_primitive(RealLanes, RealLanes)
 def _exponent(builder: Any, x: Any) -> Any:
     """floor(log2(x)), read from the bits of a positive x."""
-    biased = builder.lshr(builder.bitcast(x, _INTEGERS), _INTEGERS(23))
-    return builder.sitofp(builder.sub(biased, _INTEGERS(127)), _FLOATS)
+    integers = _integers(x.type.count)
+    biased = builder.lshr(builder.bitcast(x, integers), integers(23))
+    return builder.sitofp(builder.sub(biased, integers(127)), x.type)
 
 
-@_primitive(types.UniTuple(REAL, 2)(REAL))
+@_primitive(lambda width: types.UniTuple(RealLanes(width), 2), RealLanes)
 def _split_power(builder: Any, x: Any) -> Any:
     """For x > -127: the nearest integer n, and 2^n."""
-    biased = builder.fptosi(builder.fadd(x, _FLOATS(127.5)), _INTEGERS)
-    whole = builder.sitofp(builder.sub(biased, _INTEGERS(127)), _FLOATS)
-    power = builder.bitcast(builder.shl(biased, _INTEGERS(23)), _FLOATS)
+    integers = _integers(x.type.count)
+    biased = builder.fptosi(builder.fadd(x, x.type(127.5)), integers)
+    whole = builder.sitofp(builder.sub(biased, integers(127)), x.type)
+    power = builder.bitcast(builder.shl(biased, integers(23)), x.type)
     return cgutils.pack_array(builder, [whole, power])
 
 

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.cholesky import factorise, invert, log_determinant, solve
-from ..compiled.groups import band_matrix, complex_lanes, from_lanes, groups, real_lanes, to_lanes
+from ..compiled.groups import NATIVE, from_lanes
 from ..compiled.hermitian import fill
 from ..compiled.jit import inline, kernel
 from ..compiled.lanes import Lanes, abs2, conj, if_below, maximum
@@ -105,7 +105,7 @@ def wiener_filter(
     images = np.empty((n_talkers, n_outputs, len(z), z.shape[-1]), np.complex64)
 
     def filter_group(group: slice, known: _Bin, work: _Workspace) -> None:
-        _filter(known, work, parts := complex_lanes(n_talkers, n_outputs, z.shape[-1]))
+        _filter(known, work, parts := NATIVE.complex(n_talkers, n_outputs, z.shape[-1]))
         from_lanes(parts, images[:, :, group])
 
     _Bins(z, covariances).each(filter_group, variances)
@@ -119,14 +119,14 @@ class _Bins:
         self._covariances, self._spare = covariances, defaultdict(list)  # type: ignore[var-annotated]
         firsts = np.cumsum([0, *map(len, covariances)]).tolist()
         self._parts = [
-            (part, own) for part, each in enumerate(covariances) for own in groups(len(each))
+            (part, own) for part, each in enumerate(covariances) for own in NATIVE.groups(len(each))
         ]
 
         def convert(place: tuple[int, slice]) -> tuple[slice, _Bin]:
             part, own = place
             group = slice(firsts[part] + own.start, firsts[part] + own.stop)
             return group, _Bin(
-                to_lanes(z[group].T, axis=-1), to_lanes(covariances[part][own], axis=0)
+                NATIVE.to_lanes(z[group].T, axis=-1), NATIVE.to_lanes(covariances[part][own], axis=0)
             )
 
         self._groups = map_threads(convert, self._parts)
@@ -141,7 +141,7 @@ class _Bins:
                 work = spare.pop()
             except IndexError:
                 work = _workspace(known)
-            to_lanes(variances[..., group], axis=-1, out=work.variances)
+            work.variances["real"][..., : group.stop - group.start] = variances[..., group]
             work_on(group, known, work)
             spare.append(work)
 
@@ -159,15 +159,15 @@ def _workspace(known: _Bin) -> _Workspace:
     n_classes, band, _ = known.covariances.shape
     length = (n_frames - 1) * size + band  # z, then the silence that its last slots reach into
     return _Workspace(
-        variances=real_lanes(n_frames, n_classes),
-        band=band_matrix(length, band),
-        solution=complex_lanes(length),
-        slot_sums=real_lanes(n_frames, n_classes, 2),
-        matrix_sums=complex_lanes(band, band, n_classes, 2),
-        tile=complex_lanes(TILE, 2),
-        matrices=complex_lanes(3, band, band),
-        column=complex_lanes(band),
-        likelihood=real_lanes(1),
+        variances=NATIVE.real(n_frames, n_classes),
+        band=NATIVE.band_matrix(length, band),
+        solution=NATIVE.complex(length),
+        slot_sums=NATIVE.real(n_frames, n_classes, 2),
+        matrix_sums=NATIVE.complex(band, band, n_classes, 2),
+        tile=NATIVE.complex(TILE, 2),
+        matrices=NATIVE.complex(3, band, band),
+        column=NATIVE.complex(band),
+        likelihood=NATIVE.real(1),
     )
 
 

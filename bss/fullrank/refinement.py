@@ -11,15 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.cholesky import factorise, invert, log_determinant
-from ..compiled.groups import (
-    complex_lanes,
-    from_lanes,
-    groups,
-    lanes_of,
-    padded,
-    real_lanes,
-    to_lanes,
-)
+from ..compiled.groups import NATIVE, from_lanes
 from ..compiled.hermitian import add_scaled, dot, fill, normalise, outer, pack, trace, unpack
 from ..compiled.jit import inline, kernel
 from ..compiled.lanes import Lanes, exp, log, maximum
@@ -61,13 +53,13 @@ def refine(
 ) -> Classes:
     """Classify (bins, dimensions, frames) observations, from a start's two arrays."""
     (n_bins, size, n_frames), n_classes = z.shape, covariances.shape[1]
-    observations = map_threads(lambda bins: to_lanes(z[bins].T, axis=-1), groups(n_bins))
-    works = [_work(covariances[bins]) for bins in groups(n_bins)]
-    posteriors = padded(n_frames, n_classes, n_bins)
+    observations = map_threads(lambda bins: NATIVE.to_lanes(z[bins].T, axis=-1), NATIVE.groups(n_bins))
+    works = [_work(covariances[bins]) for bins in NATIVE.groups(n_bins)]
+    posteriors = NATIVE.padded(n_frames, n_classes, n_bins)
     width = band_size(frequencies)
 
     def iterate(group: int) -> None:
-        _iterate(observations[group], lanes_of(posteriors, group), works[group])
+        _iterate(observations[group], NATIVE.view(posteriors, group), works[group])
 
     posteriors[..., n_bins:] = 1
     for iteration in range(max(1, ITERATIONS_PER_ROUND * rounds)):
@@ -81,7 +73,7 @@ def refine(
         np.multiply(priors, nearby, out=known)
         map_threads(iterate, range(len(works)))
     found = np.empty((n_bins, n_classes, size, size), np.complex64)
-    for bins, work in zip(groups(n_bins), works, strict=True):
+    for bins, work in zip(NATIVE.groups(n_bins), works, strict=True):
         from_lanes(work.covariances, found[bins], axis=0)
     return Classes(posteriors[..., :n_bins], found)
 
@@ -89,14 +81,14 @@ def refine(
 def _work(covariances: np.ndarray) -> _Work:
     _, n_classes, size, _ = covariances.shape
     return _Work(
-        covariances=to_lanes(covariances, axis=0),
-        scatters=real_lanes(n_classes, size**2),
-        precisions=real_lanes(n_classes, size**2),
-        log_determinants=real_lanes(n_classes),
-        distances=real_lanes(n_classes),
-        scores=real_lanes(n_classes),
-        product=real_lanes(size**2),
-        vector=complex_lanes(size),
+        covariances=NATIVE.to_lanes(covariances, axis=0),
+        scatters=NATIVE.real(n_classes, size**2),
+        precisions=NATIVE.real(n_classes, size**2),
+        log_determinants=NATIVE.real(n_classes),
+        distances=NATIVE.real(n_classes),
+        scores=NATIVE.real(n_classes),
+        product=NATIVE.real(size**2),
+        vector=NATIVE.complex(size),
     )
 
 

@@ -17,6 +17,7 @@ from .clocks import Clock, find_clock, seem_in_step
 from .gains import find_gain
 from .tracks import Curve, Track
 
+RESTLESS = 2.5  # a processed channel's level travels so many times its range; a knob's, once
 MAX_LATENCY = 0.5  # seconds. A channel that is later, or early, is taken for another recorder.
 
 
@@ -74,7 +75,7 @@ def synchronise(
     those are used. `names` stand for the recorders in messages. `correct=False` only brings them to
     one rate and length.
     """
-    signals = [recordings] if hasattr(recordings, "shape") else list(recordings)
+    signals: list[Any] = [recordings] if hasattr(recordings, "shape") else list(recordings)
     signals = [each if len(np.shape(each)) != 1 else np.asarray(each)[None] for each in signals]
     rates = np.ravel(sample_rate).tolist() * (1 if np.ndim(sample_rate) else len(signals))
     names = names or [f"recording {k}" for k in range(len(signals))]
@@ -206,7 +207,8 @@ class _Stage:
         if clock.lag is None or clock.drifts or abs(clock.lag.values[0]) > MAX_LATENCY:
             return None
         retimed = self.tracks[channel].corrected(lag=clock.lag)
-        if not find_gain(self.tracks[microphone], retimed, agreement=-np.inf):  # in any band
+        gain = find_gain(self.tracks[microphone], retimed, agreement=-np.inf)  # in any band
+        if not gain or np.abs(np.diff(gain.values)).sum() < RESTLESS * np.ptp(gain.values):
             return None
         return (
             f"it is {_how_late(clock.lag.values[0])} and its level moves, like a device's processed"
