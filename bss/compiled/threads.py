@@ -5,7 +5,8 @@ several Python threads and after a fork.
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -44,3 +45,23 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
         return [function(item) for item in items]
     with ThreadPoolExecutor(count, initializer=_limit.set, initargs=(1,)) as pool:
         return list(pool.map(function, items))
+
+
+def map_ahead(
+    function: Callable[[Item], Result], items: Sequence[Item], most: int
+) -> Iterator[Result]:
+    """A lazy `map`, which works on at most so many items at once and shares the threads out."""
+    count = min(thread_count(), len(items), most)
+    if count <= 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(count, initializer=_limit.set, initargs=(thread_count() // count,))
+    waiting = deque(pool.submit(function, item) for item in items[:count])
+    try:
+        for item in items[count:]:
+            waiting.append(pool.submit(function, item))
+            yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -9,6 +9,7 @@ import numpy as np
 from ..checks import SOURCES, Signal
 from ..sampling import spread
 from .arrivals import Arrivals, pursue
+from .seats import owners_of
 from .solos import SPEECH, Solos, find_solos
 
 EXCERPT_SEGMENTS, N_EXCERPTS = 5, 16  # of 2.4 s; more gain little, and cost time
@@ -27,7 +28,8 @@ ALIKE_SOLOS, ALIKE_ARRIVALS = 0.7, 0.8  # two talkers more alike than this separ
 
 @dataclass(frozen=True)
 class Census:
-    count: int
+    owners: np.ndarray
+    """(places,): the talker at each. One who changed seats has several."""
     excerpts: np.ndarray
     """(channels, samples): all of a short recording, or parts of a long one joined up."""
     alone: np.ndarray | None
@@ -37,6 +39,10 @@ class Census:
     """(talkers, distinct channels): their directions, in seconds, if they are seldom alone."""
     doubt: str | None
     """Why the result may be poor, in a sentence."""
+
+    @property
+    def count(self) -> int:
+        return int(self.owners.max()) + 1
 
 
 def take_census(
@@ -60,11 +66,15 @@ def take_census(
     solos = solos.only(_without_fragments(solos.alone, directions))
     segments = _choose_segments(solos)
     excerpts, places = read(segments), min(len(solos.likeness), SOURCES[-1])
-    doubt = delays = alone = None
+    doubt = delays = alone = owners = None
     if share_alone > CONVERSATION and places > 1:
         is_alike = np.triu(solos.cosines, 1).max() > ALIKE_SOLOS
         count = count or places
-        alone = solos.purest()[:count, segments] if count <= places else None
+        if count <= places:
+            alone = solos.purest()[:places, segments]
+            alone = alone[alone.any(axis=1) | (np.arange(places) < count)]
+        if alone is not None and len(alone) > count and alone.any(axis=1).all():
+            owners = owners_of(excerpts, sample_rate, alone, solos.length, count)
         if count != len(solos.likeness):
             doubt = f"talkers were heard at {len(solos.likeness)} places, for {count} outputs"
     else:
@@ -75,7 +85,8 @@ def take_census(
         is_alike = arrivals.nearest > ALIKE_ARRIVALS
     if is_alike:
         doubt = "two talkers seem to be in nearly one direction, and may not be separated"
-    return Census(count, excerpts, alone, solos.length, delays, doubt)
+    owners = np.arange(count) if owners is None else owners
+    return Census(owners,  excerpts, alone if alone is None else alone[: len(owners)], solos.length, delays, doubt)
 
 
 def _without_fragments(alone: np.ndarray, directions: dict[int, np.ndarray]) -> list[int]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import multiframe, start
 from .census import Census
-from .model import ADAPTING_ITERATIONS, Model, slot_powers
+from .model import Model, slot_powers
 from .noise import Noise, estimate_noise, sounding_frames
 from .pooling import band_means
 from .refinement import Classes, refine
@@ -72,7 +72,7 @@ def fit(
     seed: int,
 ) -> Model:
     """Fit a (channels, bins, frames) spectrogram. `alone` is the census's, frame by frame."""
-    frames, count = sounding_frames(spectrogram), census.count
+    frames, count = sounding_frames(spectrogram), len(census.owners)
     spectrogram, frequencies = spectrogram[:, :-1, frames], frequencies[:-1]  # the top bin is empty
     data = _prepare(spectrogram, frequencies, distinct, count, options)
     guesses: list[start.Start] = []
@@ -89,7 +89,7 @@ def fit(
     if len(fits) > 1:
         band, trial = slice(*np.searchsorted(frequencies, TRIAL_BAND)), replace(options, **TRIAL)
         fits = [max(fits, key=lambda fitted: fitted(band, trial).log_likelihood)]
-    return replace(fits[0](slice(None), options), frames=frames)
+    return replace(fits[0](slice(None), options), frames=frames, owners=census.owners)
 
 
 def _prepare(
@@ -148,8 +148,8 @@ def _from_solos(data: _Data, alone: np.ndarray, bins: slice, options: Options) -
     ]
     variances = longest.variances[:1, [0] * len(alone) + [1] * bool(data.noise)]
     model = replace(longest, covariances=covariances, n_talkers=len(alone), variances=variances)
-    model = model.restarted(z, slice(None)).updated(z, ADAPTING_ITERATIONS, learn=False)
-    return model.updated(z, options.iterations - early)
+    model = model.restarted(z, slice(None)).roughly_fitted(z).in_turns()
+    return model.updated(z, 1, learn=False).updated(z, options.iterations - early)
 
 
 def _learnt(

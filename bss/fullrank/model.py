@@ -8,9 +8,13 @@ import numpy as np
 from . import multiframe
 from .gaps import Gaps
 from .noise import sounding_frames
+from .presence import leads, presence, usual_leads
 from .subspace import Subspace
 
-ADAPTING_ITERATIONS = 6
+# A new stretch gets rough iterations, with at most so many frames times dimensions in the lowest
+# range, and then whole ones: few if the silent talkers are left out of them.
+ROUGH_ITERATIONS, ROUGH_SIZE = 3, 9
+ITERATIONS_IN_TURNS, ITERATIONS_AT_ONCE = 2, 5
 MAX_EXCESS = 4.0  # an output's norm over the mixture's, in a bin that rounding has not ruined
 
 
@@ -30,6 +34,10 @@ class Model:
     log_likelihood: float = np.nan
     """Nats per slot, of the whitened stretch before the last update."""
     gaps: Gaps | None = None
+    usual_leads: np.ndarray | None = None
+    """(talkers,): see presence.py. Given only if they take turns."""
+    owners: np.ndarray | None = None
+    """(talkers,): the output of each, if one person has talked from several places."""
 
     def adapted(self, spectrogram: np.ndarray) -> "Model":
         """The same talkers in another stretch."""
@@ -40,7 +48,31 @@ class Model:
         model = replace(self.restarted(z, frames), gaps=gaps)
         if len(gaps.when):
             model = model._with(*gaps.classes(slot_powers(z)))
-        return model.updated(z, ADAPTING_ITERATIONS, learn=False)
+        model = model.roughly_fitted(z)
+        if model.usual_leads is None:
+            return model.updated(z, ITERATIONS_AT_ONCE, learn=False)
+        return model.in_turns().updated(z, ITERATIONS_IN_TURNS, learn=False)
+
+    def roughly_fitted(self, z: np.ndarray) -> "Model":
+        """Variances from a model with little reverberation, at a small part of the cost."""
+        size = z.shape[1]
+        sizes = [max(1, ROUGH_SIZE // size) * size] + [size] * (len(self.covariances) - 1)
+        pairs = zip(self.covariances, sizes, strict=True)
+        short = [multiframe.shortened(*pair, self.n_talkers) for pair in pairs]
+        rough = replace(self, covariances=short).updated(z, ROUGH_ITERATIONS, learn=False)
+        return replace(self, variances=rough.variances)
+
+    def in_turns(self) -> "Model":
+        """With each talker silent wherever they seem to be."""
+        lead = leads(self.variances, self.traces(), self.frequencies, self.n_talkers)
+        usual = usual_leads(lead) if self.usual_leads is None else self.usual_leads
+        variances = self.variances.copy()
+        variances[:, : self.n_talkers][~presence(lead, usual)] = 0
+        return replace(self, variances=variances, usual_leads=usual)
+
+    def traces(self) -> np.ndarray:
+        """(classes, bins)."""
+        return np.hstack([np.einsum("fnii->nf", each).real for each in self.covariances])
 
     def filter(self, spectrogram: np.ndarray, reference: int | None) -> np.ndarray:
         """(sources, channels, bins, frames): at the `reference` channel alone, or else at all."""
@@ -61,20 +93,21 @@ class Model:
             found += (
                 power / (power.sum(axis=0) + noise + 1e-20) * (x - (colouring @ z).swapaxes(0, 1))
             )
-        images = np.zeros((self.n_talkers, n_outputs, *spectrogram.shape[1:]), np.complex64)
-        images[:, :, :n_bins, self.frames] = found
+        images = np.zeros((self._outputs().max() + 1, n_outputs, *spectrogram.shape[1:]), x.dtype)
+        for output, image in zip(self._outputs(), found, strict=True):
+            images[output][:, :n_bins, self.frames] += image
         return images
 
     def reordered(self, order: Sequence[int]) -> "Model":
-        """With talker `order[k]` as talker `k`."""
-        classes = [*order, *range(self.n_talkers, self.variances.shape[1])]
-        covariances = [each[:, classes] for each in self.covariances]
-        return replace(self, covariances=covariances, variances=self.variances[:, classes])
+        """With output `order[k]` as output `k`."""
+        return replace(self, owners=np.argsort(order)[self._outputs()])
+
+    def _outputs(self) -> np.ndarray:
+        return np.arange(self.n_talkers) if self.owners is None else self.owners
 
     def restarted(self, z: np.ndarray, frames: np.ndarray | slice) -> "Model":
         """For other frames: the talkers share each slot equally, and the noise keeps its level."""
-        traces = np.hstack([np.einsum("fnii->nf", each).real for each in self.covariances])
-        variances = slot_powers(z) / (self.n_talkers * traces) + np.float32(1e-9)
+        variances = slot_powers(z) / (self.n_talkers * self.traces()) + np.float32(1e-9)
         variances[:, self.n_talkers :] = self.variances[0, self.n_talkers :]
         return replace(self, variances=variances, frames=frames)
 

@@ -9,6 +9,7 @@ multi-frame extension (Sawada et al. 2022) of the full-rank model (Duong, Vincen
 With y = S^-1 z, and with y_t and S^-1_t cut to the frames that slot t reaches, the likelihood's
 gradient is y_t y_t^H - S^-1_t, taken against R_n for a variance and summed with v_n for a matrix.
 Both updates move until what is *observed* (the first term) equals what is *expected* (the second).
+A talker whose variances are zero for a while costs nothing there.
 """
 
 from collections import defaultdict
@@ -16,6 +17,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..compiled.cholesky import factorise, invert, log_determinant, solve
 from ..compiled.groups import NATIVE, from_lanes
@@ -23,9 +25,10 @@ from ..compiled.hermitian import fill
 from ..compiled.jit import inline, kernel
 from ..compiled.lanes import Lanes, abs2, conj, if_below, maximum
 from ..compiled.threads import map_threads
-from .variances import LEAST, MOST, updated_variances
+from .variances import LEAST, MOST, update_variances
 
 DECAY = 0.2  # of the power from frame to frame, at the start
+TAPER = 0.99  # each update shrinks R by this for each frame of lag, or it would fit chance
 FLOOR = 1e-6  # on the diagonal of S, where z has unit variance
 MAX_GROWTH = 10.0  # a covariance's step is refused past this, as rounding has then ruined its sums
 TILE = 12  # frames handled together, so that their sums stay in the first-level cache
@@ -36,6 +39,8 @@ class _Bin(NamedTuple):
 
     z: Lanes  # (frames, M)
     covariances: Lanes  # (classes, L M, L M)
+    heard: np.ndarray  # (tiles, classes): in each tile of frames, those that sound come first
+    n_heard: np.ndarray  # (tiles,)
 
 
 class _Workspace(NamedTuple):
@@ -55,6 +60,14 @@ def spread(covariances: np.ndarray, span: int) -> np.ndarray:
     return np.kron(np.diag(DECAY ** np.arange(span)).astype(np.float32), covariances)
 
 
+def shortened(covariances: np.ndarray, size: int, n_talkers: int) -> np.ndarray:
+    """The first `size` rows. Talkers lose their late echoes, and steady noise keeps its power."""
+    kept = covariances[..., :size, :size].copy()
+    whole, left = (np.einsum("fnii->fn", each[:, n_talkers:]).real for each in (covariances, kept))
+    kept[:, n_talkers:] *= (whole / (left + np.float32(1e-30)))[..., None, None]
+    return kept
+
+
 def fit(
     z: np.ndarray,
     frequencies: np.ndarray,
@@ -68,7 +81,8 @@ def fit(
 
     Arrays are as in `Model`. Without `learn`, only the talkers' variances change.
     """
-    bins, likelihoods = _Bins(z, covariances), np.empty(len(z))
+    variances = np.array(variances, order="C")
+    bins, likelihoods = _Bins(z, covariances, variances), np.empty(len(z))
     powers, counts = np.empty((2, *variances.shape), np.float32)
     traces = np.empty(variances.shape[1:], np.float32)
 
@@ -81,12 +95,10 @@ def fit(
 
     for _ in range(iterations):
         bins.each(step, variances)
-        noise = variances[:, n_talkers:]
-        if learn:  # stationary, so pooled over all frames
+        update_variances(variances, traces, powers, counts, frequencies, n_talkers)
+        if learn:  # noise is stationary, so it is pooled over all frames
             power, count = (each[:, n_talkers:].sum(axis=0) for each in (powers, counts))
-            noise = (power / (count + np.float32(1e-20))).clip(LEAST, MOST)
-        variances = updated_variances(variances, traces, powers, counts, frequencies, n_talkers)
-        variances[:, n_talkers:] = noise
+            variances[:, n_talkers:] = (power / (count + np.float32(1e-20))).clip(LEAST, MOST)
     return (
         variances,
         bins.covariances() if learn else covariances,
@@ -108,14 +120,18 @@ def wiener_filter(
         _filter(known, work, parts := NATIVE.complex(n_talkers, n_outputs, z.shape[-1]))
         from_lanes(parts, images[:, :, group])
 
-    _Bins(z, covariances).each(filter_group, variances)
+    _Bins(z, covariances, variances).each(filter_group, variances)
     return images
 
 
 class _Bins:
     """All bins as groups of lanes, and the workspaces that threads take in turn."""
 
-    def __init__(self, z: np.ndarray, covariances: list[np.ndarray]) -> None:
+    def __init__(self, z: np.ndarray, covariances: list[np.ndarray], variances: np.ndarray) -> None:
+        reach = max(each.shape[-1] for each in covariances) // z.shape[1] - 1
+        sounds = np.pad(variances[..., 0] > 0, ((reach, reach + TILE), (0, 0)))
+        in_tile = sliding_window_view(sounds, TILE + reach, axis=0)[::TILE].any(axis=-1)
+        heard = np.argsort(~in_tile, axis=1, kind="stable"), in_tile.sum(axis=1)
         self._covariances, self._spare = covariances, defaultdict(list)  # type: ignore[var-annotated]
         firsts = np.cumsum([0, *map(len, covariances)]).tolist()
         self._parts = [
@@ -126,7 +142,7 @@ class _Bins:
             part, own = place
             group = slice(firsts[part] + own.start, firsts[part] + own.stop)
             return group, _Bin(
-                NATIVE.to_lanes(z[group].T, axis=-1), NATIVE.to_lanes(covariances[part][own], axis=0)
+                NATIVE.to_lanes(z[group].T, axis=-1), NATIVE.to_lanes(covariances[part][own], axis=0), *heard
             )
 
         self._groups = map_threads(convert, self._parts)
@@ -180,7 +196,7 @@ def _step(known: _Bin, work: _Workspace, learn: bool) -> None:
     gather(known, work, known.z.shape[1], learn)
     weigh_evidence(work)
     for n in range(len(known.covariances) if learn else 0):
-        update_covariance(known.covariances[n], n, work)
+        update_covariance(known.covariances[n], n, work, known.z.shape[1])
 
 
 @kernel
@@ -188,11 +204,11 @@ def _filter(known: _Bin, work: _Workspace, images: Lanes) -> None:
     """Each slot adds v R y_t to its talker's image."""
     solve_bin(known, work)
     (n_frames, size), band = known.z.shape, len(work.column)
-    for n in range(len(images)):
-        for m in range(images.shape[1]):
-            for lag in range(band // size):
-                row = known.covariances[n, lag * size + m]
-                for t in range(n_frames - lag):
+    for t in range(n_frames):
+        for n in known.heard[t // TILE, : known.n_heard[t // TILE]]:
+            for m in range(images.shape[1] if n < len(images) else 0):
+                for lag in range(min(band // size, n_frames - t)):
+                    row = known.covariances[n, lag * size + m]
                     total = row[0] * work.solution[t * size]
                     for k in range(1, band):
                         total += row[k] * work.solution[t * size + k]
@@ -206,13 +222,14 @@ def solve_bin(known: _Bin, work: _Workspace) -> None:
     (n_frames, size), band = z.shape, len(work.column)
     n_reached = len(work.solution) // size
     for start in range(0, n_reached, TILE):
+        heard = known.heard[start // TILE, : known.n_heard[start // TILE]]
         for j in range(size):
             for i in range(j, band):
                 for t in range(start, min(start + TILE, n_reached - i // size)):
                     entry = 0.0
                     for lag in range(max(0, t + 1 - n_frames), min(t, (band - 1 - i) // size) + 1):
                         row, column = i + lag * size, j + lag * size
-                        for n in range(len(covariances)):
+                        for n in heard:
                             entry += variances[t - lag, n] * covariances[n, row, column]
                     work.band[t * size + i, t * size + j] = entry
     fill(work.solution, 0.0)
@@ -231,19 +248,22 @@ def gather(known: _Bin, work: _Workspace, size: int, learn: bool) -> None:
     for t in range(n_frames):
         for n in range(n_classes):
             work.slot_sums[t, n, 0], work.slot_sums[t, n, 1] = 0.0, 0.0
+    for i in range(len(work.column) if learn else 0):
+        for j in range(i + 1):
+            for n in range(n_classes):
+                fill(work.matrix_sums[i, j, n], 0.0)
     for start in range(0, n_frames, TILE):
         count = min(TILE, n_frames - start)
+        heard = known.heard[start // TILE, : known.n_heard[start // TILE]]
         for i in range(len(work.column)):
             for j in range(i + 1):
                 for t in range(count):
                     row, column = (start + t) * size + i, (start + t) * size + j
                     tile[t, 0], tile[t, 1] = y[row] * conj(y[column]), work.band[row, column]
-                for n in range(n_classes):
+                for n in heard:
                     weight = conj(known.covariances[n, i, j]) * (1.0 if i == j else 2.0)
                     sums = work.matrix_sums[i, j, n]
                     observed, expected = sums[0], sums[1]
-                    if start == 0:
-                        observed, expected = 0.0, 0.0
                     for t in range(count):
                         product, inverse = tile[t, 0], tile[t, 1]
                         work.slot_sums[start + t, n, 0] += (weight * product).real
@@ -275,12 +295,12 @@ def weigh_evidence(work: _Workspace) -> None:
 
 
 @inline
-def update_covariance(covariance: Lanes, n: int, work: _Workspace) -> None:
+def update_covariance(covariance: Lanes, n: int, work: _Workspace, n_rows: int) -> None:
     """R <- K R K^H, with K = 2 (observed + expected)^-1 observed.
 
     K is the identity where the gradient vanishes, and its eigenvalues lie between 0 and 2. The
     step needs far fewer iterations than EM. Taken as (K L)(K L)^H with L L^H = R, it keeps R
-    positive whatever the rounding.
+    positive whatever the rounding. A frame has `n_rows` rows.
     """
     factor, step, root = work.matrices[0], work.matrices[1], work.matrices[2]
     size = len(covariance)
@@ -304,6 +324,7 @@ def update_covariance(covariance: Lanes, n: int, work: _Workspace) -> None:
             entry = root[i, 0] * conj(root[j, 0])
             for k in range(1, size):
                 entry += root[i, k] * conj(root[j, k])
+            entry *= TAPER ** (i // n_rows - j // n_rows)
             entry = if_below(new_level, MAX_GROWTH * old_level, entry, covariance[i, j])
             covariance[j, i], covariance[i, j] = conj(entry), entry
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled.jit import kernel
+from ..compiled.jit import inline, kernel
 
 BAND = 1000 / 3  # hertz: a few harmonics, within which one talker tends to prevail
 BAND_REACH = 3.0  # bands, so about a kilohertz
@@ -18,22 +18,30 @@ def pooled(values: np.ndarray, frame_weight: float, bin_weight: float) -> np.nda
 
 @kernel
 def _pool(values: np.ndarray, frame_weight: float, bin_weight: float, out: np.ndarray) -> None:
-    n_frames, n_classes, n_bins = values.shape
-    row = np.empty(n_bins + 2, np.float32)
-    for t in range(n_frames):
-        for n in range(n_classes):
-            before, now, after = (
-                values[max(t - 1, 0), n],
-                values[t, n],
-                values[min(t + 1, n_frames - 1), n],
-            )
-            for f in range(n_bins):
-                row[f + 1] = now[f] + frame_weight * (before[f] + after[f] - now[f] - now[f])
-            row[0], row[n_bins + 1] = row[1], row[n_bins]
-            for f in range(n_bins):
-                out[t, n, f] = row[f + 1] + bin_weight * (
-                    row[f] + row[f + 2] - row[f + 1] - row[f + 1]
-                )
+    row = np.empty(values.shape[-1] + 2, np.float32)
+    for t in range(values.shape[0]):
+        for n in range(values.shape[1]):
+            pool_frame(values, t, n, frame_weight, bin_weight, row, out[t, n])
+
+
+@inline
+def pool_frame(
+    values: np.ndarray,
+    t: int,
+    n: int,
+    frame_weight: float,
+    bin_weight: float,
+    row: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """One frame of one class. `row` is scratch, two longer than the bins."""
+    before, now = values[max(t - 1, 0), n], values[t, n]
+    after = values[min(t + 1, len(values) - 1), n]
+    for f in range(len(out)):
+        row[f + 1] = now[f] + frame_weight * (before[f] + after[f] - now[f] - now[f])
+    row[0], row[len(out) + 1] = row[1], row[len(out)]
+    for f in range(len(out)):
+        out[f] = row[f + 1] + bin_weight * (row[f] + row[f + 2] - row[f + 1] - row[f + 1])
 
 
 def band_size(frequencies: np.ndarray) -> int:

@@ -9,14 +9,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..checks import Signal
+from ..compiled.threads import map_ahead
 from ..stft import Stft
 from ..turns import Diary, loud_levels
 from .census import Census
 from .fitting import HOP, WINDOW, Options, fit
 from .gaps import intact_frames
-from .model import ADAPTING_ITERATIONS, Model
+from .model import Model
 
 STRETCH_HOPS = 480
+MAX_TOGETHER = 4  # stretches that are filtered at once, each on its own threads and memory
+FILTERING_COST = 5  # in iterations of learning, for the progress bar
 MARGIN_HOPS = 16  # filtered on each side of a stretch and thrown away, so that no seam is heard
 
 
@@ -75,20 +78,23 @@ def stretches(
     n_heard = n_learnt if intact.all() else intact.sum() * stft.hop - stft.length + stft.hop
     diary.levels = loud_levels(heard := stft.inverse(learnt, n_heard), sample_rate)
     learning = 2 * options.iterations * n_learnt
-    filtering = 0 if is_whole else ADAPTING_ITERATIONS * n_samples
+    filtering = 0 if is_whole else FILTERING_COST * n_samples
     left = filtering / (learning + filtering) if filtering else 0.0
     progress(1 - left)
 
     length, margin = n_samples if is_whole else STRETCH_HOPS * stft.hop, MARGIN_HOPS * stft.hop
-    for first in range(0, n_samples, length):
+
+    def separated(first: int) -> tuple[Stretch, np.ndarray, np.ndarray]:
         kept = slice(first, min(first + length, n_samples))
         read = slice(max(first - margin, 0), min(kept.stop + margin, n_samples))
-        stretch, spectra, sources = Stretch(stft, read, kept, model), learnt, heard
-        if not is_whole:
-            spectrogram = stft.forward(mixture[:, read])
-            stretch = replace(stretch, model=model.adapted(spectrogram))
-            spectra = stretch.model.filter(spectrogram, distinct[0])[:, 0]
-            sources = stretch.waveforms(spectra)
+        if is_whole:
+            return Stretch(stft, read, kept, model), learnt, heard
+        spectrogram = stft.forward(mixture[:, read])
+        stretch = Stretch(stft, read, kept, model.adapted(spectrogram))
+        spectra = stretch.model.filter(spectrogram, distinct[0])[:, 0]
+        return stretch, spectra, stretch.waveforms(spectra)
+
+    for stretch, spectra, sources in map_ahead(separated, range(0, n_samples, length), MAX_TOGETHER):
         order = diary.add(sources)
         yield replace(stretch, model=stretch.model.reordered(order)), spectra[order], sources[order]
-        progress(left * (kept.stop - first) / n_samples)
+        progress(left * sources.shape[1] / n_samples)

@@ -3,52 +3,78 @@
 import numpy as np
 
 from ..compiled.jit import kernel
-from .pooling import band_means, band_size, nearby_bands, pooled
+from .pooling import band_size, nearby_bands, pool_frame, pooled
 
-FRAME_WEIGHT, BIN_WEIGHT = 0.2, 0.15  # of each adjacent slot in a variance
+FRAME_WEIGHT, BIN_WEIGHT = 0.12, 0.17  # of each adjacent slot in a variance
+LEVEL_FRAME_WEIGHT = 0.2  # the same, in a band's level
 # Speech sounds in many bands at once. This holds back a variance that stands far above the talker's
 # power in the bands around it, so that noise and rumble do not go to someone who is silent.
 RESTRAINT, RESTRAINT_IN_NOISE = 0.1, 1.1  # the second counts by the noise's share of the band
 LEAST, MOST = 1e-9, 1e6  # a variance, where z has unit variance; a pure tone can ruin the sums
 
 
-def updated_variances(
+def update_variances(
     variances: np.ndarray,
     traces: np.ndarray,
     powers: np.ndarray,
     counts: np.ndarray,
     frequencies: np.ndarray,
     n_talkers: int,
-) -> np.ndarray:
+) -> None:
     """MacKay's fixed point: the power of a slot's estimate, over the dimensions that it rests on.
 
-    `traces` are those of R, as (classes, bins). The others are (frames, classes, bins).
+    `traces` are those of R, as (classes, bins). The others are (frames, classes, bins). Where a
+    talker's variances are zero, they stay so.
     """
-    levels = band_means(variances * traces, frequencies)
+    size = band_size(frequencies)
+    levels = _band_levels(variances, traces, size)[:, : n_talkers + 1]  # the rest stand for gaps
     levels[..., 0] = levels[..., :2][..., -1]  # an array hears too little in the lowest band
-    nearby = pooled(nearby_bands(levels, levels.shape[-1]), FRAME_WEIGHT, 0)
-    heard = levels[:, : n_talkers + 1]  # any further classes stand for gaps
-    noise = heard[:, n_talkers:].sum(1, keepdims=True) / (heard.sum(1, keepdims=True) + LEAST)
-    expected = nearby / (RESTRAINT + RESTRAINT_IN_NOISE * noise) ** 2
-    power, count = (pooled(each, FRAME_WEIGHT, BIN_WEIGHT) for each in (powers, counts))
-    _divide(power, count, traces, expected, band_size(frequencies))
-    return power
+    nearby = pooled(nearby_bands(levels, levels.shape[-1]), LEVEL_FRAME_WEIGHT, 0)
+    noise = levels[:, n_talkers:].sum(1, keepdims=True) / (levels.sum(1, keepdims=True) + LEAST)
+    expected = nearby[:, :n_talkers] / (RESTRAINT + RESTRAINT_IN_NOISE * noise) ** 2
+    weights = np.float32(FRAME_WEIGHT), np.float32(BIN_WEIGHT)
+    _divide(variances, powers, counts, traces, 1 / (expected + LEAST), size, *weights)
+
+
+@kernel
+def _band_levels(variances: np.ndarray, traces: np.ndarray, size: int) -> np.ndarray:
+    n_frames, n_classes, n_bins = variances.shape
+    levels = np.zeros((n_frames, n_classes, -(-n_bins // size)), np.float32)
+    for t in range(n_frames):
+        for n in range(n_classes):
+            for band in range(levels.shape[-1] if variances[t, n, 0] else 0):
+                own, scales = variances[t, n, band * size :][:size], traces[n, band * size :]
+                total = np.float32(0)
+                for f in range(len(own)):
+                    total += own[f] * scales[f]
+                levels[t, n, band] = total / len(own)
+    return levels
 
 
 @kernel
 def _divide(
-    power: np.ndarray, count: np.ndarray, traces: np.ndarray, expected: np.ndarray, size: int
+    variances: np.ndarray,
+    powers: np.ndarray,
+    counts: np.ndarray,
+    traces: np.ndarray,
+    restraints: np.ndarray,
+    size: int,
+    frame_weight: float,
+    bin_weight: float,
 ) -> None:
-    tiny, one = np.float32(1e-20), np.float32(1)
-    scales = np.empty(expected.shape[-1] * size, np.float32)
-    for t in range(power.shape[0]):
-        for n in range(power.shape[1]):
-            for band in range(expected.shape[-1]):
-                scales[band * size : (band + 1) * size] = one / (
-                    expected[t, n, band] + np.float32(LEAST)
-                )
-            for f in range(power.shape[2]):
-                free = min(power[t, n, f] / (count[t, n, f] + tiny), np.float32(MOST))
-                power[t, n, f] = free / (
-                    one + np.sqrt(free * traces[n, f] * scales[f])
-                ) + np.float32(LEAST)
+    (n_frames, n_talkers, n_bands), n_bins = restraints.shape, variances.shape[-1]
+    tiny, one, least, most = np.float32(1e-20), np.float32(1), np.float32(LEAST), np.float32(MOST)
+    power, count = np.empty(n_bins, np.float32), np.empty(n_bins, np.float32)
+    row, scales = np.empty(n_bins + 2, np.float32), np.empty(n_bands * size, np.float32)
+    for t in range(n_frames):
+        for n in range(n_talkers):
+            if not variances[t, n, 0]:
+                continue
+            pool_frame(powers, t, n, frame_weight, bin_weight, row, power)
+            pool_frame(counts, t, n, frame_weight, bin_weight, row, count)
+            for band in range(n_bands):
+                scales[band * size : (band + 1) * size] = restraints[t, n, band]
+            own, trace = variances[t, n], traces[n]
+            for f in range(n_bins):
+                free = min(power[f] / (count[f] + tiny), most)
+                own[f] = free / (one + np.sqrt(free * trace[f] * scales[f])) + least
