@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from bss import Stft, classification
-from bss.compiled.groups import NATIVE, from_lanes
+from bss.compiled.groups import NATIVE
 from bss.compiled.lanes import Lanes
 from bss.fullrank import multiframe
 from bss.fullrank.census import take_census
@@ -64,7 +64,9 @@ def reverberation(mixture: np.ndarray) -> Timed:
     sums = 20 * n_classes * band * (band + 1) / 2  # building S, and the four sums of `gather`
     algebra = 12 * size * (band - (size + 1) / 2) ** 2  # the factor and the inverse
     steps = 8 * n_classes * band**3 * 7 / 3
-    return partial(multiframe.fit, *given, 12), 12 * NATIVE.width * (n_frames * (sums + algebra) + steps)
+    return partial(multiframe.fit, *given, 12), 12 * NATIVE.width * (
+        n_frames * (sums + algebra) + steps
+    )
 
 
 KERNELS = {"peak": peak, "classify": classify, "multiframe": reverberation}

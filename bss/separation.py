@@ -93,14 +93,13 @@ def separate(
         result = Separation(sources=np.asarray(result))
     _check_result(result, task, getattr(function, "__name__", type(function).__name__))
     peak = precision(level)
+    turns = find_turns(result.sources, task.sample_rate) if result.turns is None else result.turns
     sources = result.sources * peak
     result = replace(
         result,
         sources=sources,
         residual=mixture[task.reference].astype(sources.dtype) - sources.sum(axis=0),
-        turns=find_turns(result.sources, task.sample_rate)
-        if result.turns is None
-        else result.turns,
+        turns=turns,
         doubt=result.doubt or (task.census and task.census.doubt),
         images=None if result.images is None else result.images * peak,
         apply=result.apply and partial(_apply_checked, result.apply, len(mixture)),

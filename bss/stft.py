@@ -57,13 +57,13 @@ class Stft:
         """How many frames `forward` gives."""
         return (n_samples + self.length - 1) // self.hop
 
-    def forward(self, signals: np.ndarray) -> np.ndarray:
-        """(..., samples) to (..., bins, frames)."""
+    def forward(self, signals: np.ndarray, n_bins: int | None = None) -> np.ndarray:
+        """(..., samples) to (..., bins, frames): all bins, or the lowest `n_bins`."""
         signals = np.asarray(signals)
         real = np.float32 if signals.dtype == np.float32 else np.float64
         *leading, n_samples = signals.shape
         n_frames, lead_in = self.n_frames(n_samples), self.length - self.hop
-        shape = (*leading, self.length // 2 + 1, n_frames)
+        shape = (*leading, len(self.frequencies(1)[:n_bins]), n_frames)
         spectrogram = np.empty(shape, np.result_type(real, np.complex64))
         taper = self._taper().astype(real)
 
@@ -72,7 +72,7 @@ class Stft:
             padded[lead_in : lead_in + n_samples] = signals[row]
             frames = sliding_window_view(padded, self.length)[:: self.hop]
             for batch in self._batches(n_frames):
-                spectrogram[row][:, batch] = scipy.fft.rfft(frames[batch] * taper).T
+                spectrogram[row][:, batch] = scipy.fft.rfft(frames[batch] * taper)[:, :n_bins].T
 
         map_threads(transform, np.ndindex(*leading))
         return spectrogram
@@ -82,10 +82,11 @@ class Stft:
     ) -> np.ndarray:
         """(..., bins, frames) to (..., samples): the least-squares inverse of `forward`.
 
-        With `masks`, that of `masks * spectrogram`, which is never held whole.
+        With `masks`, that of `masks * spectrogram`, which is never held whole. Missing top bins
+        count as zero.
         """
         expected = (self.length // 2 + 1, self.n_frames(n_samples))
-        if spectrogram.shape[-2:] != expected:
+        if spectrogram.shape[-1] != expected[1] or spectrogram.shape[-2] > expected[0]:
             raise ValueError(
                 f"{n_samples} samples need (bins, frames) = {expected}, not {spectrogram.shape}"
             )
@@ -109,7 +110,7 @@ class Stft:
         return hops.reshape(*leading, -1)[..., lead_in : lead_in + n_samples]
 
     def _batches(self, n_frames: int) -> list[slice]:
-        size = max(64, BATCH_SAMPLES // self.length)
+        size = max(16, BATCH_SAMPLES // self.length)
         return [slice(first, first + size) for first in range(0, n_frames, size)]
 
     def _taper(self) -> np.ndarray:

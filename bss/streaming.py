@@ -87,5 +87,8 @@ class _Centred:
         return self.mixture.shape
 
     def __getitem__(self, key: Any, /) -> np.ndarray:
-        scaled = self.mixture[key] / np.float64(self.found.peak)
-        return (scaled - self.found.offsets[:, None]).astype(np.float32, order="C")
+        samples = self.mixture[key]
+        centred = np.empty(samples.shape, np.float32)
+        for channel, offset in enumerate(self.found.offsets):
+            centred[channel] = samples[channel] / np.float64(self.found.peak) - offset
+        return centred

@@ -25,6 +25,7 @@ SCORES = {
     "image_isr": "Image ISR (dB)",
     "image_sir": "Image SIR (dB)",
     "image_sar": "Image SAR (dB)",
+    "source_sdr": "Source SDR (dB)",
     "si_sdr": "SI-SDR (dB)",
     "stoi": "STOI",
     "estoi": "eSTOI",

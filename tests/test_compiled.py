@@ -48,7 +48,11 @@ def test_banded_algebra(block, band, steps):
         dense[:, start : start + band, start : start + band] += root @ root.conj().mT
     stored = np.nonzero(np.tril(dense[0]))
     right = rng.standard_normal((NATIVE.width, 2 * size)).view(complex)
-    matrix, x, determinant = NATIVE.band_matrix(size, band), NATIVE.to_lanes(right, axis=0), NATIVE.real(1)
+    matrix, x, determinant = (
+        NATIVE.band_matrix(size, band),
+        NATIVE.to_lanes(right, axis=0),
+        NATIVE.real(1),
+    )
     matrix[stored] = NATIVE.to_lanes(dense[:, *stored], axis=0)
 
     decompose(matrix, x, NATIVE.complex(band), determinant, block, band)

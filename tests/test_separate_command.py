@@ -158,3 +158,15 @@ def test_the_demo(folder, capsys):
     mixture = soundfile.read("demo/mixture.wav")[0]
     total = sum(soundfile.read(f"demo/source_{k}.wav")[0] for k in range(1, 5))
     assert sdrs(total[None], mixture.T[:1]) > 20 and "demo/mixture.wav" in capsys.readouterr().out
+
+
+def test_many_recordings_go_on_past_a_bad_one(folder, room, caplog):
+    soundfile.write("last.flac", room.mixture.T, RATE)
+    (folder / "bad.wav").write_text("not a sound")
+    assert (
+        main(["separate", "--each", "mix.wav", "bad.wav", "last.flac", "-n", "3", "-o", "all"]) == 1
+    )
+    assert "1 of 3 failed: bad.wav" in caplog.text
+    assert sorted(path.name for path in (folder / "all").iterdir()) == ["last", "mix"]
+    assert room.sdr(np.array([soundfile.read(p)[0] for p in folder.glob("all/last/*.wav")])) > 10
+    assert main(["separate", "--each", "last.flac", "./last.flac"]) == 1

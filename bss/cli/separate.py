@@ -15,7 +15,7 @@ from ..checks import SOURCES, Signal, check_memory, check_microphones, check_siz
 from ..separation import DEFAULT_METHOD, METHODS, check_options, find_method, separate
 from ..turns import Turn
 from .outputs import check_free, staged, write_tracks
-from .recording import add_input_arguments, inspect, opened
+from .recording import add_input_arguments, blocks_of, inspect, opened
 
 PICTURE, TURNS, RESIDUAL = "separation.png", "turns.rttm", "residual.wav"
 BAR = "separating {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--plot", action="store_true", help=f"add {PICTURE}, with who spoke when, and spectrograms")
     add("--residual", action="store_true", help=f"add {RESIDUAL}: all that is no talker")
     add("--force", action="store_true", help="replace files that exist")
+    add("--each", action="store_true", help="each file is a recording, and gets a folder in DIR")
     add("--no-sync", action="store_true", help="leave the channels' clocks and gains as they are")
     add("--seed", type=int, default=0, help="of the random start (default: 0)")
     add(
@@ -56,13 +57,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> int:
     options = dict(args.option)
     if own := sorted(options.keys() & {"seed", "reference", "microphones", "method", "channels"}):
         raise ValueError(f"give {own[0]} as --{own[0]}, not with --option")
     if args.directions:
         options["directions"] = args.directions
     check_options(find_method(args.method), options)
+    if not args.each:
+        _run_one(args, options)
+        return 0
+    folders = [args.output / path.stem if args.output else _folder_for(path) for path in args.files]
+    if twice := [folder for folder in folders if folders.count(folder) > 1]:
+        raise ValueError(f"two recordings would be written to {twice[0]}; rename one")
+    failed = []
+    for path, folder in zip(args.files, folders, strict=True):
+        warn("separating %s", path)
+        try:
+            _run_one(
+                argparse.Namespace(**vars(args) | {"files": [path], "output": folder}), options
+            )
+        except (ValueError, OSError) as error:
+            warn("%s", error)
+            failed.append(str(path))
+    if failed:
+        warn("%d of %d failed: %s", len(failed), len(folders), ", ".join(failed))
+    return int(bool(failed))
+
+
+def _run_one(args: argparse.Namespace, options: dict[str, Any]) -> None:
     recording = inspect(args)
     rate, n_channels = recording.sample_rate, len(recording.channels)
     check_sizes((n_channels, rate), rate, args.sources)  # the length is known only once decoded
@@ -139,7 +162,7 @@ def _with_residual(
     blocks: Iterable[np.ndarray], mixture: Signal, reference: int
 ) -> Iterator[np.ndarray]:
     at = 0
-    for block in blocks:
+    for block in (part for whole in blocks for part in blocks_of(whole)):
         heard = mixture[:, at : at + block.shape[1]][reference]
         yield np.vstack([block, heard - block.sum(axis=0)])
         at += block.shape[1]

@@ -66,7 +66,9 @@ class _RealModel(models.PrimitiveModel):
 @register_model(ComplexLanes)
 class _ComplexModel(models.StructModel):
     def __init__(self, manager: Any, kind: ComplexLanes) -> None:
-        super().__init__(manager, kind, [(part, RealLanes(kind.width)) for part in ("real", "imag")])
+        super().__init__(
+            manager, kind, [(part, RealLanes(kind.width)) for part in ("real", "imag")]
+        )
 
 
 make_attribute_wrapper(ComplexLanes, "real", "real")
@@ -197,7 +199,9 @@ def _primitive(result: Callable[[int], Any], *operands: type) -> Callable[[Calla
 
             def generic(self, given: tuple, _: dict) -> Any:
                 widths = [kind.width for kind in given if isinstance(kind, _Lanes)]
-                return result(widths[0])(*(kind(widths[0]) for kind in operands)) if widths else None
+                return (
+                    result(widths[0])(*(kind(widths[0]) for kind in operands)) if widths else None
+                )
 
         infer_global(rule, types.Function(Typing))
         lower_builtin(rule, *operands)(lambda _, builder, __, values: rule(builder, *values))

@@ -46,7 +46,7 @@ class Arrivals:
 
 def pursue(mixture: np.ndarray, sample_rate: float, distinct: Sequence[int]) -> Iterator[Arrivals]:
     """The best single direction, then the best two, and so on."""
-    onsets = _Onsets(mixture[list(distinct)], sample_rate)
+    onsets = _Onsets(mixture, sample_rate, distinct)
     delays = np.zeros((0, len(distinct)))
     density = unexplained = np.ones(onsets.count, np.float32)
     candidates = delays
@@ -81,11 +81,11 @@ def _least_lead(counts: np.ndarray) -> float:
 class _Onsets:
     """The slots in which a sound begins, in order of time."""
 
-    def __init__(self, mixture: np.ndarray, sample_rate: float) -> None:
+    def __init__(self, mixture: np.ndarray, sample_rate: float, distinct: Sequence[int]) -> None:
         stft = Stft.from_seconds(sample_rate, WINDOW, WINDOW / 2)
         hertz = stft.frequencies(sample_rate)[:-1]
         self.hertz = hertz = hertz[hertz < BAND[1]]
-        x = stft.forward(mixture)[:, : len(hertz)].swapaxes(0, 1)
+        x = stft.forward(mixture, len(hertz))[list(distinct)].swapaxes(0, 1)
         power = (x.real**2 + x.imag**2).sum(axis=1)
         before = (np.roll(power, 2, axis=1) + np.roll(power, 3, axis=1)) / 2
         chosen = above_floor(x, power) & (power > RISE * before) & (hertz[:, None] > BAND[0])
@@ -94,7 +94,7 @@ class _Onsets:
         frames, self.bins = np.nonzero(chosen.T)
         self.count, patch = len(frames), patch[frames]
 
-        self.channels = spread(range(len(mixture)), MAX_CHANNELS)
+        self.channels = spread(range(len(distinct)), MAX_CHANNELS)
         gains = np.linalg.norm(x, axis=(0, 2))[self.channels, None] + 1e-20
         u = unit(x[:, self.channels] / gains, 1)
         identity = np.eye(len(self.channels))

@@ -52,8 +52,12 @@ def take_census(
     solos = find_solos(mixture, sample_rate, distinct, count or 0)
 
     def read(segments: Sequence[int] | np.ndarray) -> np.ndarray:
-        starts = (at * solos.length for at in segments)
-        return np.hstack([mixture[:, first : first + solos.length] for first in starts])
+        n_samples = min(len(segments) * solos.length, mixture.shape[1])
+        joined, at = np.empty((mixture.shape[0], n_samples), np.float32), 0
+        for first in np.multiply(segments, solos.length):
+            part = mixture[:, first : first + solos.length]
+            joined[:, at : (at := at + part.shape[1])] = part
+        return joined[:, :at]
 
     directions = {}
     for k, purest in enumerate(solos.purest()):
@@ -86,7 +90,14 @@ def take_census(
     if is_alike:
         doubt = "two talkers seem to be in nearly one direction, and may not be separated"
     owners = np.arange(count) if owners is None else owners
-    return Census(owners,  excerpts, alone if alone is None else alone[: len(owners)], solos.length, delays, doubt)
+    return Census(
+        owners,
+        excerpts,
+        alone if alone is None else alone[: len(owners)],
+        solos.length,
+        delays,
+        doubt,
+    )
 
 
 def _without_fragments(alone: np.ndarray, directions: dict[int, np.ndarray]) -> list[int]:
@@ -119,7 +130,7 @@ def _all_talkers(directions: Iterator[Arrivals], count: int | None) -> tuple[Arr
 def _choose_segments(solos: Solos) -> np.ndarray:
     """In rounds: the best excerpt left of each talker alone, and one of any other speech."""
     n_segments, size = len(solos.speech), EXCERPT_SEGMENTS
-    wanted = max(N_EXCERPTS, 3 * (len(solos.likeness) + 1))
+    wanted = max(N_EXCERPTS, 2 * (len(solos.likeness) + 2))
     if n_segments <= max(WHOLE, wanted + 1) * size:
         return np.arange(n_segments)
     others = ~solos.alone.any(axis=0) & (solos.speech > SPEECH)

@@ -16,11 +16,12 @@ from .refinement import Classes, refine
 from .subspace import Subspace, find_subspace
 
 WINDOW, HOP = 0.096, 0.032
-MIN_DIMENSIONS = 3  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
+MIN_DIMENSIONS = 4  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
+MAX_AT_ONCE = 4  # talkers who take turns need no more dimensions than this
 # Up to each frequency, the most frames times dimensions in a covariance. The upper octaves hold
 # less speech and shorter reverberation.
 MAX_SIZES = {4000: 24, 8000: 16, np.inf: 12}
-SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 2, 2
+SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 4, 2
 ALONE_SHARE = 0.6  # of the iterations, for which talkers who are heard alone are learnt alone
 TRIAL_BAND = 120, 790  # hertz: where starts are compared, as it holds most of the energy
 TRIAL: dict = {"span": 3, "iterations": 4}
@@ -74,11 +75,13 @@ def fit(
     """Fit a (channels, bins, frames) spectrogram. `alone` is the census's, frame by frame."""
     frames, count = sounding_frames(spectrogram), len(census.owners)
     spectrogram, frequencies = spectrogram[:, :-1, frames], frequencies[:-1]  # the top bin is empty
-    data = _prepare(spectrogram, frequencies, distinct, count, options)
+    in_turns = alone is not None and bool(alone[:, frames].any(axis=1).all())
+    at_once = min(count, MAX_AT_ONCE) if in_turns else count
+    data = _prepare(spectrogram, frequencies, distinct, at_once, options)
     guesses: list[start.Start] = []
     fits: list[Callable[[slice, Options], Model]] = []
-    if alone is not None and (alone := alone[:, frames]).any(axis=1).all():
-        fits.append(partial(_from_solos, data, alone))
+    if alone is not None and in_turns:
+        fits.append(partial(_from_solos, data, alone[:, frames]))
     else:
         known = data.audible, frequencies, data.subspace, distinct, count, seed, options.delays
         guesses += start.from_two_stages(spectrogram, *known)

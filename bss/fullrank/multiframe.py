@@ -142,7 +142,9 @@ class _Bins:
             part, own = place
             group = slice(firsts[part] + own.start, firsts[part] + own.stop)
             return group, _Bin(
-                NATIVE.to_lanes(z[group].T, axis=-1), NATIVE.to_lanes(covariances[part][own], axis=0), *heard
+                NATIVE.to_lanes(z[group].T, axis=-1),
+                NATIVE.to_lanes(covariances[part][own], axis=0),
+                *heard,
             )
 
         self._groups = map_threads(convert, self._parts)

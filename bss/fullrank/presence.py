@@ -27,7 +27,9 @@ def leads(variances: np.ndarray, traces: np.ndarray, hertz: np.ndarray, count: i
 def usual_leads(lead: np.ndarray) -> np.ndarray:
     """(talkers,), from a stretch in which all of them speak."""
     speaking = (lead == lead.max(axis=1, keepdims=True)) & (lead > LEAST_LEAD)
-    return np.array([np.quantile([0, *a[b]], USUAL) for a, b in zip(lead.T, speaking.T, strict=True)])
+    return np.array(
+        [np.quantile([0, *a[b]], USUAL) for a, b in zip(lead.T, speaking.T, strict=True)]
+    )
 
 
 def presence(lead: np.ndarray, usual: np.ndarray) -> np.ndarray:

@@ -53,7 +53,9 @@ def refine(
 ) -> Classes:
     """Classify (bins, dimensions, frames) observations, from a start's two arrays."""
     (n_bins, size, n_frames), n_classes = z.shape, covariances.shape[1]
-    observations = map_threads(lambda bins: NATIVE.to_lanes(z[bins].T, axis=-1), NATIVE.groups(n_bins))
+    observations = map_threads(
+        lambda bins: NATIVE.to_lanes(z[bins].T, axis=-1), NATIVE.groups(n_bins)
+    )
     works = [_work(covariances[bins]) for bins in NATIVE.groups(n_bins)]
     posteriors = NATIVE.padded(n_frames, n_classes, n_bins)
     width = band_size(frequencies)

@@ -17,7 +17,9 @@ def owners_of(
     One person's places have one voice, and the one is left before the other is taken.
     """
     voices = np.array([_voice(excerpts, sample_rate, row, length) for row in alone])
-    inside = np.maximum.accumulate(alone, axis=1) & np.maximum.accumulate(alone[:, ::-1], 1)[:, ::-1]
+    inside = (
+        np.maximum.accumulate(alone, axis=1) & np.maximum.accumulate(alone[:, ::-1], 1)[:, ::-1]
+    )
     shared = (alone / alone.sum(axis=1, keepdims=True)) @ inside.T
     distances = (voices[:, None] - voices).std(axis=-1) + INTERLEAVED * np.maximum(shared, shared.T)
     owners = np.arange(len(alone))
@@ -34,5 +36,5 @@ def _voice(excerpts: np.ndarray, sample_rate: float, alone: np.ndarray, length: 
     speech = excerpts[:, alone.repeat(length)[: excerpts.shape[1]]]
     spectrum = np.abs(stft.forward(speech)).mean(axis=(0, 2))
     hertz = stft.frequencies(sample_rate)
-    sums = np.interp(VOICE_BANDS[VOICE_BANDS < hertz[-1]], hertz, np.cumsum(spectrum))
+    sums = np.interp(VOICE_BANDS[hertz[-1] > VOICE_BANDS], hertz, np.cumsum(spectrum))
     return 20 * np.log10(np.diff(sums) + 1e-12)

@@ -110,9 +110,8 @@ def _signatures(
     def directions(block: int) -> np.ndarray:
         """(bins, channels, frames): at unit norm, or zero in the noise."""
         first, last = edges[block : block + 2]
-        x = stft.forward(mixture[:, first * length : last * length][channels])[:, bins].swapaxes(
-            0, 1
-        )
+        samples = mixture[:, first * length : last * length][channels]
+        x = stft.forward(samples, high)[:, bins].swapaxes(0, 1)
         n_frames = (last - first) * SEGMENT_FRAMES
         x = np.pad(
             x[..., 1 : n_frames + 1], ((0, 0), (0, 0), (0, max(0, n_frames + 1 - x.shape[-1])))

@@ -11,12 +11,13 @@ import numpy as np
 from ..checks import Signal
 from ..compiled.threads import map_ahead
 from ..stft import Stft
-from ..turns import Diary, loud_levels
+from ..turns import Diary
 from .census import Census
 from .fitting import HOP, WINDOW, Options, fit
 from .gaps import intact_frames
 from .model import Model
 
+HIGHEST = 24_000  # hertz. No speech lies above, so what does is left in the residual.
 STRETCH_HOPS = 480
 MAX_TOGETHER = 4  # stretches that are filtered at once, each on its own threads and memory
 FILTERING_COST = 5  # in iterations of learning, for the progress bar
@@ -32,6 +33,10 @@ class Stretch:
     kept: slice
     model: Model
 
+    @property
+    def n_bins(self) -> int:
+        return len(self.model.frequencies) + 1
+
     def waveforms(self, spectrograms: np.ndarray) -> np.ndarray:
         """From (..., bins, frames) over `read` to (..., samples) over `kept`."""
         signals = self.stft.inverse(spectrograms, self.read.stop - self.read.start)
@@ -39,7 +44,7 @@ class Stretch:
 
     def spectrograms(self, signals: Signal, reference: int | None) -> np.ndarray:
         """(sources, channels, bins, frames) over `read`: all channels, or the reference alone."""
-        return self.model.filter(self.stft.forward(signals[:, self.read]), reference)
+        return self.model.filter(self.stft.forward(signals[:, self.read], self.n_bins), reference)
 
     def kept_frames(self) -> slice:
         """The frames that, stretch after stretch, make up those of the whole recording."""
@@ -65,7 +70,9 @@ def stretches(
     """
     n_samples, n_learnt = mixture.shape[1], census.excerpts.shape[1]
     stft = Stft.from_seconds(sample_rate, WINDOW, HOP)
-    spectrogram = stft.forward(census.excerpts)
+    hertz = stft.frequencies(sample_rate)
+    hertz = hertz[hertz <= HIGHEST]
+    spectrogram = stft.forward(census.excerpts, len(hertz))
     intact = intact_frames(spectrogram[list(distinct)].swapaxes(0, 1))
     is_whole = n_learnt == n_samples and intact.all()
     alone = census.alone
@@ -73,10 +80,11 @@ def stretches(
         centres = stft.times(len(intact), 1) // census.segment_length
         alone = alone[:, centres.astype(int).clip(0, alone.shape[1] - 1)[intact]]
     spectrogram = spectrogram if intact.all() else spectrogram[..., intact]
-    model = fit(spectrogram, stft.frequencies(sample_rate), distinct, census, alone, options, seed)
+    model = fit(spectrogram, hertz, distinct, census, alone, options, seed)
     learnt = model.filter(spectrogram, distinct[0])[:, 0]
     n_heard = n_learnt if intact.all() else intact.sum() * stft.hop - stft.length + stft.hop
-    diary.levels = loud_levels(heard := stft.inverse(learnt, n_heard), sample_rate)
+    diary.calibrate(heard := stft.inverse(learnt, n_heard), model.usual_leads is not None)
+    del spectrogram
     learning = 2 * options.iterations * n_learnt
     filtering = 0 if is_whole else FILTERING_COST * n_samples
     left = filtering / (learning + filtering) if filtering else 0.0
@@ -89,12 +97,14 @@ def stretches(
         read = slice(max(first - margin, 0), min(kept.stop + margin, n_samples))
         if is_whole:
             return Stretch(stft, read, kept, model), learnt, heard
-        spectrogram = stft.forward(mixture[:, read])
+        spectrogram = stft.forward(mixture[:, read], len(hertz))
         stretch = Stretch(stft, read, kept, model.adapted(spectrogram))
         spectra = stretch.model.filter(spectrogram, distinct[0])[:, 0]
         return stretch, spectra, stretch.waveforms(spectra)
 
-    for stretch, spectra, sources in map_ahead(separated, range(0, n_samples, length), MAX_TOGETHER):
+    for stretch, spectra, sources in map_ahead(
+        separated, range(0, n_samples, length), MAX_TOGETHER
+    ):
         order = diary.add(sources)
         yield replace(stretch, model=stretch.model.reordered(order)), spectra[order], sources[order]
         progress(left * sources.shape[1] / n_samples)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+PART = 1 << 20  # values conjugated at once, which would else be a copy of the spectrogram
 FLOOR = 1e-6  # of a bin's power: weaker directions are not raised to unit variance
 
 
@@ -27,7 +28,10 @@ class Subspace:
 def find_subspace(spectrogram: np.ndarray, distinct: Sequence[int], dimensions: int) -> Subspace:
     """Keep the reference `distinct[0]`, and the strongest directions that it does not explain."""
     x = spectrogram.swapaxes(0, 1)
-    covariance = (x @ adjoint(x)).astype(complex) / x.shape[-1]
+    parts = np.array_split(x, 1 + x.size // PART)
+    covariance = (
+        np.concatenate([part @ adjoint(part) for part in parts], dtype=complex) / x.shape[-1]
+    )
     power = np.einsum("fii->f", covariance).real[:, None]
     floor = FLOOR * power + 1e-14 * power.max()
     reference, *others = distinct

@@ -34,10 +34,11 @@ def fullrank(
         masks.append(powers / powers.sum(axis=0))
         if task.want_images:
             images.append(stretch.waveforms(stretch.spectrograms(mixture, None)))
+    ultrasound = len(filters[0].stft.frequencies(1)) - filters[0].n_bins
     return Separation(
         sources=np.concatenate(sources, axis=-1),
         images=np.concatenate(images, axis=-1) if images else None,
-        masks=np.concatenate(masks, axis=-1),
+        masks=np.pad(np.concatenate(masks, axis=-1), ((0, 0), (0, ultrasound), (0, 0))),
         stft=filters[0].stft,
         apply=partial(_apply, filters, task.reference),
         turns=diary.turns(),

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...acoustics import SPEED_OF_SOUND
 from ...stft import Stft
-from ..support.settings import Settings, choice, number
-from . import corpus
+from ..support.settings import Settings, choice
+from . import corpus, draws
 from .room import Room, convolve
 
 KINDS = ("white", "diffuse", "babble", "point")
@@ -20,7 +20,7 @@ class Noise:
     def __init__(self, settings: Settings, room: Room, talkers: list[corpus.Excerpt]) -> None:
         self.kind, self.snr = choice(settings, "noise.kind", KINDS), settings["noise"]["snr"]
         if self.snr is not None:
-            number(settings, "noise.snr", -40, 200, "dB")
+            (self.snr,) = draws.values(settings, "noise.snr", 1, (-40, 200), (5, 30)).tolist()
         elif self.kind != "white":
             raise ValueError(f"noise.kind={self.kind} needs a level too, such as noise.snr=10")
         self._seed, self._room = [settings["seed"], settings["combination"], 2], room
