@@ -9,6 +9,7 @@ import pytest
 import soundfile
 from classic_scenes import delayed, line, reverberant, speech
 from conftest import RATE, TRIANGLE, sdrs
+from scipy.ndimage import binary_closing, find_objects, label
 from scipy.signal import lfilter
 
 import bss
@@ -24,13 +25,18 @@ SQUARE = 0.07 * np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 
 @cache
 def conversation(count):
-    """Images, mixture and true turns. Each talker speaks twice for 3 s, the last one first."""
+    """Images, mixture and true turns. Each talker speaks twice for 3 s, the last one first.
+
+    As is usual, a turn is where the dry speech is within 30 dB of loud, with pauses to 0.3 s.
+    """
     voices, dry, turns = speech(count, 5, 6, RATE), np.zeros((count, (6 * count + 1) * RATE)), []
     for turn in range(2 * count):
         k, start = -(turn + 1) % count, 0.3 + 2.9 * turn
         at = round(start * RATE)
         dry[k, at : at + 3 * RATE] = voices[k].reshape(2, -1)[turn // count]
-        turns.append((k, start, start + 3))
+    for k, row in enumerate(np.square(dry).reshape(count, -1, RATE // 100).sum(axis=-1)):
+        loud = binary_closing(row > np.quantile(row[row > 0], 0.95) / 1000, np.ones(30))
+        turns += [(k, at.start / 100, at.stop / 100) for (at,) in find_objects(label(loud)[0])]
     images = reverberant(dry, SQUARE, 20 + 360 * np.arange(count) / count, 0.25, RATE)
     return images, with_hiss(images.sum(axis=0), 30), turns
 
@@ -59,7 +65,7 @@ def test_a_conversation_is_separated_in_order_of_first_appearance():
     result = bss.separate(mixture, RATE)
     in_order = [sdrs(result.sources[[k]], images[[2 - k], 0])[0] for k in range(3)]
     assert np.mean(in_order) > CONVERSATION_SDR - 0.5
-    assert diarisation_error_rate(turns, result.turns) < 0.15
+    assert diarisation_error_rate(turns, result.turns) < 0.1
     assert list(dict.fromkeys(turn[0] for turn in result.turns)) == [0, 1, 2]
     assert np.allclose(result.sources.sum(axis=0) + result.residual, mixture[0])
 
@@ -148,8 +154,8 @@ def test_the_command_needs_only_the_recording(tmp_path, monkeypatch, caplog):
     assert [path.stem for path in tracks] == ["residual", "source_1", "source_2"]
     assert np.allclose(sum(soundfile.read(path)[0] for path in tracks), mixture[0], atol=1e-5)
     (read,) = load_rttm("our meeting/turns.rttm").values()
-    found = [(label, *segment) for segment, _, label in read.itertracks(yield_label=True)]
-    assert found[0][0] == "source_1" and diarisation_error_rate(turns, found) < 0.15
+    found = [(name, *segment) for segment, _, name in read.itertracks(yield_label=True)]
+    assert found[0][0] == "source_1" and diarisation_error_rate(turns, found) < 0.1
     assert len(RTTM.load("our meeting/turns.rttm").lines) == len(found)
 
 
@@ -159,3 +165,18 @@ def test_a_group_scattered_through_a_talkers_turns_is_no_talker():
     alone[0] &= ~alone[1]
     delays = np.array([[0, 2e-4], [0, 2.1e-4], [0, 2e-4], [0, -1e-4]])
     assert _without_fragments(alone, dict(enumerate(delays))) == [0, 2, 3]
+
+
+def test_someone_who_changes_seats_stays_in_one_file():
+    voices, dry = speech(2, 5, 9, RATE).reshape(2, 3, -1), np.zeros((3, 19 * RATE))
+    for turn, place in enumerate([0, 1, 0, 1, 2, 1]):
+        dry[place, 3 * turn * RATE :][: 3 * RATE] = voices[place % 2, turn // 2]
+    images = reverberant(dry, SQUARE, [20, 140, 260], 0.25, RATE)
+    result = bss.separate(with_hiss(images.sum(axis=0), 30), RATE, 2)
+    assert sdrs(result.sources, np.array([images[0, 0] + images[2, 0], images[1, 0]])).min() > 20
+    assert "3 places" in result.doubt
+
+
+def test_between_their_turns_talkers_are_silent():
+    first = bss.separate(conversation(3)[1], RATE).sources[0]
+    assert first[RATE : 3 * RATE].any() and not first[5 * RATE : 8 * RATE].any()

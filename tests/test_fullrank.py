@@ -58,6 +58,7 @@ def with_nearby_bands(bands):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_filter_is_the_gaussian_conditional_mean(seed):
     z, padded, variances, covariances = many_bins(seed)
+    variances[5 : 5 + 30 * seed, 1] = 0  # a talker who is held silent
     found = multiframe.wiener_filter(z, variances, np.split(covariances, [5]), TALKERS, SIZE)
     for f in range(BINS):
         dense = talker_covariances(variances[..., f], covariances[f])
@@ -68,8 +69,10 @@ def test_the_filter_is_the_gaussian_conditional_mean(seed):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.filterwarnings("ignore:invalid value")
 def test_an_iteration_follows_its_formulas(seed):
     z, padded, variances, covariances = many_bins(seed)
+    variances[: 26 * seed, 0] = 0  # a talker who is held silent
     found, (learnt,), likelihood = multiframe.fit(
         z, HERTZ, variances, [covariances], TALKERS - 1, 1
     )
@@ -83,18 +86,20 @@ def test_an_iteration_follows_its_formulas(seed):
         terms = np.array([[np.outer(y[at], y[at].conj()), inverse[at, at]] for at in reaches])
         observed, expected = np.einsum("tn,tkij->knij", v, terms)
         step = 2 * np.linalg.solve(observed + expected, observed)
-        assert np.allclose(learnt[f], step @ r @ step.conj().mT, atol=2e-3)
+        lags = np.abs(np.subtract.outer(*[np.arange(SPAN).repeat(SIZE)] * 2))
+        assert np.allclose(learnt[f], step @ r @ step.conj().mT * 0.99**lags, atol=2e-3)
         sums.append(np.einsum("nij,tkji->ktn", r, terms).real * [v**2, v])
     assert likelihood == pytest.approx(np.mean(likelihoods) / FRAMES, abs=1e-3)
 
     power, count = np.stack(sums, axis=-1)
     assert np.allclose(found[:, -1], power[:, -1].sum(axis=0) / count[:, -1].sum(axis=0), rtol=2e-3)
-    free = with_neighbours(power, 0.2, 0.15) / with_neighbours(count, 0.2, 0.15)
+    free = with_neighbours(power, 0.12, 0.17) / with_neighbours(count, 0.12, 0.17)
     traces = np.einsum("fnii->nf", covariances).real
     levels = (variances * traces).reshape(FRAMES, TALKERS, 4, 11).mean(axis=-1)[..., [1, 1, 2, 3]]
     restraint = 0.1 + 1.1 * (levels[:, -1:] / levels.sum(axis=1, keepdims=True)).repeat(11, axis=-1)
     usual = with_neighbours(with_nearby_bands(levels), 0.2, 0)
     expected = free / (1 + restraint * np.sqrt(free * traces / usual))
+    expected[variances == 0] = 0
     assert np.allclose(found[:, :-1], expected[:, :-1], rtol=2e-3)
 
 

@@ -217,3 +217,12 @@ def test_conversations_withhold_the_count():
 
 def test_the_robustness_experiment_plans_every_case():
     assert len({cell.labels["case"] for cell in planned("experiment=robustness").cells}) == 6
+
+
+def test_the_smswsj_table_marks_published_rows_as_on_other_speech(tmp_path):
+    given = {"experiment": "smswsj", "case": "Three microphones", "room.rt60": 0.2, "workers": 1}
+    results = run_sweep(given | {"combinations": 1, "duration": 3}, output=tmp_path / "out")
+    scores = results.table.set_index("method")
+    assert scores.source_sdr["fullrank"] > max(scores.source_sdr["auxiva"], 12)
+    table = (tmp_path / "out/tables/literature.md").read_text()
+    assert "ArrayDPS" in table and table.count("WSJ, as published") == 4

@@ -136,10 +136,8 @@ def test_a_recorder_that_stops_early_is_used_while_it_runs():
     stopped, first, rest = mixture[:3].copy(), np.s_[..., : 9 * RATE], np.s_[..., 11 * RATE :]
     stopped[2, 10 * RATE :] = 0
     three, two = (bss.separate(x, RATE, 2).sources for x in (stopped, mixture[:2]))
-    gains = [
-        sdrs(three[at], images[:, 0][at]) - sdrs(two[at], images[:, 0][at]) for at in (first, rest)
-    ]
-    assert gains[0].mean() > 1 and gains[1].mean() > -6  # where it could learn nothing
+    with_it, without = (sdrs(each[first], images[:, 0][first]).mean() for each in (three, two))
+    assert with_it > without + 1 and sdrs(three[rest], images[:, 0][rest]).mean() > 17
 
 
 def test_images_and_apply_keep_to_the_channels_as_recorded():

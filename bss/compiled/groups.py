@@ -24,7 +24,7 @@ class LaneArray(np.ndarray):
 
 @typeof_impl.register(LaneArray)
 def _array_type(array: LaneArray, _: Any) -> LanesArray:
-    kind = ComplexLanes if len(array.dtype) == 2 else RealLanes
+    kind = ComplexLanes if "imag" in (array.dtype.names or ()) else RealLanes
     layout = "C" if array.flags.c_contiguous else "A"
     return LanesArray(kind(array.dtype[0].shape[0]), array.ndim, layout)
 

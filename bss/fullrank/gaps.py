@@ -38,8 +38,8 @@ class Gaps:
 
     @classmethod
     def of(cls, x: np.ndarray, whitening: np.ndarray) -> "Gaps":
-        used = whitening.any(axis=0)  # its first row holds the reference alone, which must stay
-        gaps = find_gaps(x) & (used.any(axis=0) & ~used[0])[:, None]
+        used = np.abs(whitening).sum(axis=0) > 0  # the first row holds the reference, which stays
+        gaps = find_gaps(x) & (used[1:].any(axis=0) & ~used[0])[:, None]
         vectors = whitening[..., gaps.any(axis=1)].swapaxes(1, 2)
         return cls(gaps[gaps.any(axis=1)], unit(vectors))
 

@@ -107,7 +107,9 @@ class Model:
 
     def restarted(self, z: np.ndarray, frames: np.ndarray | slice) -> "Model":
         """For other frames: the talkers share each slot equally, and the noise keeps its level."""
-        variances = slot_powers(z) / (self.n_talkers * self.traces()) + np.float32(1e-9)
+        variances = slot_powers(z) / (
+            self.n_talkers * self.traces() + np.float32(1e-12)
+        ) + np.float32(1e-9)
         variances[:, self.n_talkers :] = self.variances[0, self.n_talkers :]
         return replace(self, variances=variances, frames=frames)
 

@@ -9,10 +9,7 @@ FRAME_WEIGHT, BIN_WEIGHT = 0.12, 0.17  # of each adjacent slot in a variance
 LEVEL_FRAME_WEIGHT = 0.2  # the same, in a band's level
 # Speech sounds in many bands at once. This holds back a variance that stands far above the talker's
 # power in the bands around it, so that noise and rumble do not go to someone who is silent.
-RESTRAINT = 0.1
-# More is added by the noise's share of the band. How much more depends on the noise's share of the
-# whole stretch, in the bands that hold most speech: in a quiet room, weak sounds are speech.
-IN_NOISE, NOISE_SHARES, SPEECH_BANDS = (0.5, 2.2), (0, 0.1), 6
+RESTRAINT, RESTRAINT_IN_NOISE = 0.1, 1.1  # the second counts by the noise's share of the band
 LEAST, MOST = 1e-9, 1e6  # a variance, where z has unit variance; a pure tone can ruin the sums
 
 
@@ -34,10 +31,7 @@ def update_variances(
     levels[..., 0] = levels[..., :2][..., -1]  # an array hears too little in the lowest band
     nearby = pooled(nearby_bands(levels, levels.shape[-1]), LEVEL_FRAME_WEIGHT, 0)
     noise = levels[:, n_talkers:].sum(1, keepdims=True) / (levels.sum(1, keepdims=True) + LEAST)
-    spoken = levels[..., :SPEECH_BANDS].sum(axis=0)
-    overall = np.median(spoken[n_talkers:].sum(axis=0) / (spoken.sum(axis=0) + LEAST))
-    restraint = RESTRAINT + noise * np.float32(np.interp(overall, NOISE_SHARES, IN_NOISE))
-    expected = nearby[:, :n_talkers] / restraint**2
+    expected = nearby[:, :n_talkers] / (RESTRAINT + RESTRAINT_IN_NOISE * noise) ** 2
     weights = np.float32(FRAME_WEIGHT), np.float32(BIN_WEIGHT)
     _divide(variances, powers, counts, traces, 1 / (expected + LEAST), size, *weights)
 

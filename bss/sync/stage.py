@@ -18,7 +18,9 @@ from .gains import find_gain
 from .tracks import Curve, Track
 
 RESTLESS = 2.5  # a processed channel's level travels so many times its range; a knob's, once
-MAX_LATENCY = 0.5  # seconds. A channel that is later, or early, is taken for another recorder.
+# Seconds. The reference is moved to its recorder's other channels only if it is late by so much.
+# Less may be its distance, and more, or being early, means another recorder.
+MIN_LATENCY, MAX_LATENCY = 0.01, 0.5
 
 
 @dataclass(frozen=True)
@@ -162,7 +164,7 @@ class _Stage:
                 self.left_out += (group[0],)
                 groups.remove(group)
         own = next((group for group in groups if self.reference in group), groups[0])
-        if own is not main and not _is_latency(clocks[own[0]]):
+        if own is not main and not (len(own) < len(main) and _is_latency(clocks[own[0]])):
             clocks = self._clocks(main := own, groups)
         for group in groups:
             name = f"channel{'s' * (len(group) > 1)} {', '.join(map(str, group))}"
@@ -229,7 +231,7 @@ def _clock(reference: Track, other: Track) -> Clock | None:
 def _is_latency(clock: Clock | None) -> bool:
     if clock is None or clock.lag is None:
         return True
-    return not clock.drifts and 0 < clock.lag.values[0] < MAX_LATENCY
+    return not clock.drifts and MIN_LATENCY < clock.lag.values[0] < MAX_LATENCY
 
 
 def _describe(clock: Clock, lag: Curve) -> Iterator[str]:
