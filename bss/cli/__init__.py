@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -29,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not argv or argv[0] not in COMMANDS:
         parser.parse_args(argv)  # prints the help or the mistake, and exits
     logging.basicConfig(format="bss: %(message)s")
+    if argv[0] in ("separate", "sync"):  # they run threads of their own, which BLAS's would fight
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         command = import_module(f".{argv[0]}", __name__)  # only this one pays for its imports
         command.add_arguments(subparsers.choices[argv[0]])

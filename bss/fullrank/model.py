@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from . import multiframe
 from .gaps import Gaps
@@ -12,9 +13,10 @@ from .presence import leads, presence, usual_leads
 from .subspace import Subspace
 
 # A new stretch gets rough iterations, with at most so many frames times dimensions in the lowest
-# range, and then whole ones: few if the silent talkers are left out of them.
+# range, and then whole ones: in a conversation, just where talkers overlap.
 ROUGH_ITERATIONS, ROUGH_SIZE = 3, 9
-ITERATIONS_IN_TURNS, ITERATIONS_AT_ONCE = 2, 5
+ITERATIONS_IN_TURNS, ITERATIONS_AT_ONCE = 3, 5
+CONTEXT = 6  # frames around an overlap that its echoes reach
 MAX_EXCESS = 4.0  # an output's norm over the mixture's, in a bin that rounding has not ruined
 
 
@@ -51,7 +53,19 @@ class Model:
         model = model.roughly_fitted(z)
         if model.usual_leads is None:
             return model.updated(z, ITERATIONS_AT_ONCE, learn=False)
-        return model.in_turns().updated(z, ITERATIONS_IN_TURNS, learn=False)
+        return model.in_turns().refined_in_overlaps(z)
+
+    def refined_in_overlaps(self, z: np.ndarray) -> "Model":
+        """Where one talks alone, only noise is to be removed, and rough variances will do."""
+        overlaps = (self.variances[:, : self.n_talkers, 0] > 0).sum(axis=1) > 1
+        if not overlaps.any():
+            return self
+        read, variances = maximum_filter1d(overlaps, 2 * CONTEXT + 1), self.variances.copy()
+        part = replace(self, variances=variances[read])
+        part = part.updated(z[..., read], ITERATIONS_IN_TURNS, learn=False)
+        kept = maximum_filter1d(overlaps, CONTEXT + 1)
+        variances[kept] = part.variances[kept[read]]
+        return replace(self, variances=variances)
 
     def roughly_fitted(self, z: np.ndarray) -> "Model":
         """Variances from a model with little reverberation, at a small part of the cost."""
