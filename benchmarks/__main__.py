@@ -15,11 +15,17 @@ from typing import Any
 
 from tqdm import tqdm
 
-from .cases import PAPER, Case, Size, cases
+from .cases import PAPER, PEER, Case, Size, cases
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "results/benchmark/results.csv"
 COLUMNS = "section name size draw threads seconds megabytes sdr gflops refused".split()  # noqa: SIM905
+AVX2 = {  # what Numba, NumPy and OpenBLAS may use, as on most laptops
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi2",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4",
+    "OPENBLAS_CORETYPE": "Haswell",
+}
 ALIGNER = """from bss.align import align_sequences
 def align(bins): return align_sequences(bins.posteriors**0.5)
 """
@@ -64,10 +70,13 @@ def measure(case: Case, work: Path) -> dict[str, Any]:
         command = [sys.executable, "-m", "bss"]
         command += [word.replace("SCENE", str(scene)) for word in case.arguments.split()]
         cache = {"NUMBA_CACHE_DIR": str(work / "compiled")}
-        runs = [run(command, work, False, b"", cache) for _ in range(5 if case.repeatable else 1)]
+        runs = [run(command, work, False, b"", cache) for _ in range(3 if case.repeatable else 1)]
         row = {"seconds": statistics.median(r[1] for r in runs), "megabytes": runs[-1][2]}
     else:
-        output, _, megabytes = run(worker, ROOT, case.one_thread, pickle.dumps((case, scene)))
+        given, variables = pickle.dumps((case, scene)), AVX2 if case.section == "avx2" else {}
+        if variables and case.name != PEER:
+            run(worker, ROOT, False, given, variables)  # compiles
+        output, _, megabytes = run(worker, ROOT, case.one_thread, given, variables)
         row = json.loads(output) | {"megabytes": megabytes}
     return {
         "section": case.section,

@@ -11,11 +11,12 @@ class Size:
     sample_rate: int = 8000
     seconds: int = 6
     draw: int = 0
+    in_turns: bool = False
 
     def __str__(self) -> str:
         return (
             f"{self.sources} talkers, {self.microphones} mics,"
-            f" {self.sample_rate // 1000} kHz, {self.seconds} s"
+            f" {self.sample_rate // 1000} kHz, {self.seconds} s" + ", in turns" * self.in_turns
         )
 
 
@@ -40,12 +41,13 @@ DETERMINED = ["fdica", "ica", "mvdr", "delay_and_sum", "auxiva", "ilrma", "fastm
 ALIGNERS = ["tdoa", "murata", "envelope", "posterior", "regional", "guided", "optimal"]
 METRICS = ["bss_eval_images", "si_sdr", "sir_improvement", "disjointness"]
 SCALES = [
-    *(replace(MEETING, seconds=seconds) for seconds in (2, 6, 60, 600)),
-    *(replace(MEETING, sample_rate=rate, seconds=6) for rate in (8000, 48000)),
+    *(replace(MEETING, seconds=seconds) for seconds in (6, 60)),
+    replace(MEETING, sample_rate=48000, seconds=6),
     *(replace(MEETING, sources=count, seconds=6, sample_rate=8000) for count in (2, 8)),
-    *(replace(MEETING, microphones=count, seconds=6, sample_rate=8000) for count in (2, 8, 16)),
+    *(replace(MEETING, microphones=count, seconds=6, sample_rate=8000) for count in (2, 16)),
 ]
-LONGEST_FOR_PEERS = 10  # seconds of audio; beyond it they take minutes
+CONVERSATION = Size(4, 4, 16000, 600, in_turns=True)
+SHORT_CONVERSATION = replace(CONVERSATION, seconds=60)
 
 
 def cases() -> list[Case]:
@@ -55,16 +57,10 @@ def cases() -> list[Case]:
         for draw, one_thread in [(0, True), (0, False), (1, False), (2, False)]
     ]
     found += [Case("meeting", "method", name, MEETING) for name in [*BLIND, *DETERMINED, PEER]]
-    found += [
-        Case("scale", "method", name, size)
-        for size in SCALES
-        for name in [*BLIND, PEER]
-        if name != PEER or size.seconds <= LONGEST_FOR_PEERS
-    ]
+    found += [Case("avx2", "method", name, PAPER) for name in [*BLIND[:2], PEER]]
+    found += [Case("scale", "method", name, size) for size in SCALES for name in BLIND[:2]]
     for kind, names in ("aligner", ALIGNERS), ("metric", METRICS):
-        sizes = PAPER, replace(PAPER, seconds=60), Size(8, 16)
-        found += [Case("parts", kind, name, size) for size in sizes for name in names]
-    found.append(Case("parts", "metric", "mir_eval bss_eval_images", PAPER))
+        found += [Case("parts", kind, name, size) for size in (PAPER, Size(8, 8)) for name in names]
     found += [Case("kernels", "kernel", n, PAPER, True) for n in ("peak", "classify", "multiframe")]
     return found + commands()
 
@@ -76,6 +72,7 @@ def commands() -> list[Case]:
         return Case("commands", "command", name, size, arguments=arguments, **more)
 
     separate = "separate SCENE/mix.wav -n 3 -o out --force"
+    four = separate.replace("-n 3", "-n 4")
     once: dict[str, Any] = {"repeatable": False}
     cells = "sweep room.rt60=0.2 room.distance=1.2 combinations={0} output=cells{0}"
     return [
@@ -84,20 +81,19 @@ def commands() -> list[Case]:
         case("`bss separate`", separate, STEREO),
         case("`bss evaluate`", "evaluate -r SCENE -e out", STEREO),
         case("`bss separate --method sawada2007`", f"{separate} --method sawada2007", STEREO),
-        *(
-            case("`bss separate`", separate.replace("-n 3", "-n 4"), Size(4, 4, *length), **once)
-            for length in [(48000, 10), (48000, 60), (16000, 60), (16000, 600), (16000, 3600)]
-        ),
+        case("`bss separate`", four, Size(4, 4, 48000, 10), **once),
+        case("`bss separate`", four, SHORT_CONVERSATION, **once),
+        case("`bss separate`", four, CONVERSATION, **once),
+        case("`bss separate`, counting", four.replace(" -n 4", ""), CONVERSATION, **once),
+        case("`bss sync`", "sync SCENE/mix.wav -o synced.wav", CONVERSATION, **once),
         case("`bss sweep`, 32 cells (compiles)", cells.format(8) + "-first", **once),
         case("`bss sweep`, 32 cells", cells.format(8), **once),
-        case("`bss sweep`, 320 cells", cells.format(80), **once),
-        case("`bss sweep workers=1`, 384 cells", "sweep output=one/paper workers=1", **once),
         case("`bss sweep`, the paper's 384 cells", "sweep output=paper", **once),
         case(
             "the same with one more aligner",
             "sweep output=paper aligner=tdoa,envelope,posterior,optimal,mine.py:align",
             **once,
         ),
-        case("`bss figures`", "figures paper"),
+        case("`bss figures`", "figures paper", **once),
         case("`bss report`", "report paper -o report.html", **once),
     ]

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from bss import Stft, classification
-from bss.compiled.groups import NATIVE
+from bss.compiled.groups import FIXED, NATIVE
 from bss.compiled.lanes import Lanes
 from bss.fullrank import multiframe
 from bss.fullrank.census import take_census
@@ -19,7 +19,7 @@ from bss.fullrank.fitting import Options, fit
 
 Timed = tuple[Callable[[], object], float]
 GROUP = 2
-BINS = slice(GROUP * NATIVE.width, (GROUP + 1) * NATIVE.width)
+BINS = slice(GROUP * FIXED.width, (GROUP + 1) * FIXED.width)
 N_SOURCES = 4
 
 
@@ -39,11 +39,11 @@ def peak(_: np.ndarray) -> Timed:
 def classify(mixture: np.ndarray) -> Timed:
     spectrogram = Stft(1024, 256).forward(mixture)[:, BINS]
     n_channels, _, n_frames = spectrogram.shape
-    x = NATIVE.to_lanes(spectrogram.transpose(2, 0, 1), axis=-1)
+    x = FIXED.to_lanes(spectrogram.transpose(2, 0, 1), axis=-1)
     model = classification._start(spectrogram[..., 20::40][..., :4].transpose(2, 0, 1), n_frames)
     per_slot = 2 * 2 * N_SOURCES * n_channels**2  # the distances, and R
     call = partial(classification._fit, x, model, False, 50, float(n_channels), 0.0)
-    return call, 51 * n_frames * NATIVE.width * per_slot
+    return call, 51 * n_frames * FIXED.width * per_slot
 
 
 def reverberation(mixture: np.ndarray) -> Timed:
@@ -64,7 +64,7 @@ def reverberation(mixture: np.ndarray) -> Timed:
     sums = 20 * n_classes * band * (band + 1) / 2  # building S, and the four sums of `gather`
     algebra = 12 * size * (band - (size + 1) / 2) ** 2  # the factor and the inverse
     steps = 8 * n_classes * band**3 * 7 / 3
-    return partial(multiframe.fit, *given, 12), 12 * NATIVE.width * (
+    return partial(multiframe.fit, *given, 12), 12 * FIXED.width * (
         n_frames * (sums + algebra) + steps
     )
 

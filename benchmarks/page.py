@@ -91,6 +91,7 @@ def commands(rows: pd.DataFrame) -> list[list[str]]:
 TABLES = {
     "paper": methods,
     "meeting": methods,
+    "avx2": methods,
     "scale": scale,
     "parts": parts,
     "kernels": kernels,

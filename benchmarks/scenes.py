@@ -12,6 +12,7 @@ from scipy.signal import oaconvolve
 
 from .cases import Size
 
+TURN, OVERLAP = 5.0, 0.2  # seconds, and the share of it that the next talker overlaps
 LONGEST_WITH_IMAGES = 60  # seconds; longer scenes keep only the first channel of each image
 
 
@@ -33,9 +34,15 @@ def write(size: Size, folder: Path) -> None:
             *soundfile.read(talkers[order[k]], dtype="float32"), size.sample_rate
         )
         dry = np.resize(speech[: len(speech) - 1000 * k] / speech.std(), n_samples)  # in loops
+        if size.in_turns:
+            place = (np.arange(n_samples) / size.sample_rate / TURN - k) % size.sources
+            dry *= place < 1 + OVERLAP
         image = 0.02 * np.array([oaconvolve(dry, path)[:n_samples] for path in responses])
         mixture += image
-        kept = image if size.seconds <= LONGEST_WITH_IMAGES else image[:1]
+        kept = image if size.seconds <= TURN, OVERLAP = 5.0, 0.2  # seconds, and the share of it that the next talker overlaps
+LONGEST_WITH_IMAGES else image[:1]
         soundfile.write(folder / f"image_{k + 1}.wav", kept.T, size.sample_rate, "FLOAT")
+    if size.in_turns:
+        mixture += 0.03 * mixture.std() * np.random.default_rng(0).standard_normal(mixture.shape)
     soundfile.write(folder / "mix.wav", mixture.T, size.sample_rate, "FLOAT")
     np.savez(folder / "geometry.npz", microphones=room.microphones, directions=room.directions)

@@ -6,7 +6,6 @@ import signal
 import statistics
 import sys
 import time
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -111,11 +110,6 @@ def aligner(name: str, mixture: np.ndarray, images: np.ndarray) -> Call:
 def metric(name: str, mixture: np.ndarray, images: np.ndarray) -> Call:
     found = bss.separate(mixture, 8000, len(images), method="sawada2007", images=True)
     assert found.stft and found.images is not None
-    if name.startswith("mir_eval"):
-        from mir_eval.separation import bss_eval_images
-
-        warnings.simplefilter("ignore", FutureWarning)
-        return partial(bss_eval_images, images.mT.astype(float), found.images.mT.astype(float))
     arguments = {
         "bss_eval_images": (images, found.images),
         "si_sdr": (images, found.images),

@@ -15,6 +15,7 @@ HEADROOM = 0.8
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, default=Path("demo"), metavar="DIR")
+    parser.add_argument("--conversation", action="store_true", help="the talkers take turns")
     parser.add_argument("--force", action="store_true", help="replace files that exist")
 
 
@@ -25,11 +26,14 @@ def run(args: argparse.Namespace) -> None:
             settings = configs.resolved(configs.composed())
         settings |= {"sample_rate": 16000, "combination": 0}
         settings["room"] |= {"rt60": 0.3, "distance": 1.0}
+        if args.conversation:
+            settings["talkers"]["overlap"], settings["duration"] = 0.25, 24.0
+            settings["noise"]["snr"] = 30
         scene = Recipe(settings).build()
         mixture, rate = HEADROOM * scene.mixture, scene.sample_rate
         sources = separate(mixture, rate, N_TALKERS).sources
         write_tracks([stage / "mixture.wav"], [mixture.T[None]], rate, *mixture.T.shape)
         write_tracks([stage / name for name in tracks], [sources], rate, mixture.shape[1])
     gained = bss_eval_images(HEADROOM * scene.references[:, None], sources[:, None]).sdr.mean()
-    print(f"Listen to {args.output / 'mixture.wav'}: four talkers at once, on three microphones.")
+    print(f"Listen to {args.output / 'mixture.wav'}: four talkers on three microphones.")
     print(f"Then to {args.output / tracks[0]} ... {tracks[-1]}: one each, at {gained:.1f} dB SDR.")
