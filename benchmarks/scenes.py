@@ -39,8 +39,7 @@ def write(size: Size, folder: Path) -> None:
             dry *= place < 1 + OVERLAP
         image = 0.02 * np.array([oaconvolve(dry, path)[:n_samples] for path in responses])
         mixture += image
-        kept = image if size.seconds <= TURN, OVERLAP = 5.0, 0.2  # seconds, and the share of it that the next talker overlaps
-LONGEST_WITH_IMAGES else image[:1]
+        kept = image if size.seconds <= LONGEST_WITH_IMAGES else image[:1]
         soundfile.write(folder / f"image_{k + 1}.wav", kept.T, size.sample_rate, "FLOAT")
     if size.in_turns:
         mixture += 0.03 * mixture.std() * np.random.default_rng(0).standard_normal(mixture.shape)

@@ -36,6 +36,13 @@ class Clock:
     def drifts(self) -> bool:
         return self.lag is not None and len(self.lag.times) > 1
 
+    @property
+    def latency(self) -> float | None:
+        """The lag in seconds, if it is steady enough to be a delay within one recorder."""
+        if self.lag is None:
+            return 0.0
+        return float(self.lag.values[0]) if np.ptp(self.lag.values) < DRIFT[1] else None
+
 
 def seem_in_step(reference: Track, other: Track) -> bool:
     """A quick look, which spares a sound recording the search."""

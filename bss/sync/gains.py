@@ -27,7 +27,8 @@ OVER_NOISE, NOISE_WEIGHT = (
 )  # a slot counts fully so many nats of power over its bin's floor
 CONCENTRATION = 1.5  # of a slot's weight, about its group's phase difference
 LEAST_SPREAD = 0.03  # nats: no slot's ratio is surer than this
-LEAST_CHANGE = 0.002  # nats from frame to frame, on average, that the smoothing allows for
+# Nats from frame to frame that the smoothing allows for: at first, and once it looks automatic.
+LEAST_CHANGE, AUTOMATIC_CHANGE = 0.002, 0.02
 LEAST_GAIN = 0.027  # nats of deviation, as from a step of 0.5 dB; less does little harm
 MOST_GAIN = 4.0  # nats from lowest to highest. Past 35 dB, it is a loose plug.
 SILENT = 1e-3  # no bin of a frame is louder, at a peak of 1: about 110 dB down
@@ -94,11 +95,19 @@ def find_gain(reference: Track, other: Track, agreement: float = AGREEMENT) -> C
     labels, sums, weights = map(np.concatenate, parts)
     weights = weights.astype(float) + 1e-9
     excess = sums / weights
-    gain = _smoothed(excess, weights, labels)
+    gain = _smoothed(excess, weights, labels, LEAST_CHANGE)
     size, followed = _evidence(gain, excess, weights, labels)
     if size < LEAST_GAIN or followed.min() < agreement or np.ptp(gain) > MOST_GAIN:
         return None
+    if not is_step(gain):
+        gain = _smoothed(excess, weights, labels, AUTOMATIC_CHANGE)
     return Curve(np.arange(n_frames) * stft.hop / reference.sample_rate, gain)
+
+
+def is_step(gain: np.ndarray) -> bool:
+    """Whether it nearly always has one of two values, as from a knob. Automatic gain does not."""
+    low, high = np.quantile(gain, [0.01, 0.99])
+    return bool((np.minimum(gain - low, high - gain) < 0.15 * (high - low)).mean() > 0.9)
 
 
 def _slots(
@@ -158,7 +167,9 @@ def _learn(slots: _Slots) -> _Groups:
     return _Groups(floors, usual, centres, phases, ratios, variances)
 
 
-def _smoothed(excess: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _smoothed(
+    excess: np.ndarray, weights: np.ndarray, labels: np.ndarray, change: float
+) -> np.ndarray:
     """Fit (frames, bands) as a gain of small total variation, plus a constant for each group."""
     total = weights.sum(axis=1)
     measured = np.vecdot(excess, weights) / total
@@ -173,7 +184,7 @@ def _smoothed(excess: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np
         ridge = 1e-6 * rough.diagonal().max() * np.eye(len(rough) - 1) + 1e-12
         gain = smooth[:, 0] - smooth[:, 1:] @ np.linalg.solve(rough[1:, 1:] + ridge, rough[1:, 0])
         changes = np.abs(np.diff(gain))
-        ties = 1 / (max(changes.mean(), LEAST_CHANGE) * (changes + 1e-4))
+        ties = 1 / (max(changes.mean(), change) * (changes + 1e-4))
     return gain - np.average(gain, weights=total)
 
 

@@ -14,10 +14,9 @@ from ..compiled.threads import map_threads
 from ..survey import live_channels
 from .blame import find_gains
 from .clocks import Clock, find_clock, seem_in_step
-from .gains import find_gain
+from .gains import find_gain, is_step
 from .tracks import Curve, Track
 
-RESTLESS = 2.5  # a processed channel's level travels so many times its range; a knob's, once
 # Seconds. The reference is moved to its recorder's other channels only if it is late by so much.
 # Less may be its distance, and more, or being early, means another recorder.
 MIN_LATENCY, MAX_LATENCY = 0.01, 0.5
@@ -206,14 +205,14 @@ class _Stage:
             return None
         if clock is None:
             return "it shares no sound with the others"
-        if clock.lag is None or clock.drifts or abs(clock.lag.values[0]) > MAX_LATENCY:
+        if not clock.latency or abs(clock.latency) > MAX_LATENCY:
             return None
         retimed = self.tracks[channel].corrected(lag=clock.lag)
         gain = find_gain(self.tracks[microphone], retimed, agreement=-np.inf)  # in any band
-        if not gain or np.abs(np.diff(gain.values)).sum() < RESTLESS * np.ptp(gain.values):
+        if not gain or is_step(gain.values):
             return None
         return (
-            f"it is {_how_late(clock.lag.values[0])} and its level moves, like a device's processed"
+            f"it is {_how_late(clock.latency)} and its level moves, like a device's processed"
             " or playback signal"
         )
 
@@ -231,7 +230,7 @@ def _clock(reference: Track, other: Track) -> Clock | None:
 def _is_latency(clock: Clock | None) -> bool:
     if clock is None or clock.lag is None:
         return True
-    return not clock.drifts and MIN_LATENCY < clock.lag.values[0] < MAX_LATENCY
+    return MIN_LATENCY < (clock.latency or 0) < MAX_LATENCY
 
 
 def _describe(clock: Clock, lag: Curve) -> Iterator[str]:
