@@ -34,6 +34,8 @@ class AudioFile:
     channels: int
     tracks: dict[int, int]
     """The number of channels of each of the file's streams that holds audio."""
+    stated_seconds: float = 0.0
+    """Its length, where that is sure without decoding."""
 
     def blocks(self) -> Iterator[np.ndarray]:
         """Consecutive (channels, samples) float32 blocks."""
@@ -70,6 +72,7 @@ def open_audio(path: Path | str) -> AudioFile:
             streams = [s for s in container.streams.audio if s.codec_context and s.channels]
             rates = sorted({stream.rate for stream in streams})
             tracks = {stream.index: stream.channels for stream in streams}
+            seconds = _stated_seconds(container, streams[0], path) if streams else 0.0
     except av.FFmpegError as error:
         raise ValueError(
             f"cannot read {path} as audio ({error.strerror}); if another program opens it, save it"
@@ -79,7 +82,14 @@ def open_audio(path: Path | str) -> AudioFile:
         raise ValueError(f"cannot read {path} as audio: it has no audio track that FFmpeg decodes")
     if len(rates) > 1:
         raise _damaged(path, f"its tracks differ in sample rate, {rates}", "-map 0:a:0 ")
-    return AudioFile(path, rates[0], sum(tracks.values()), tracks)
+    return AudioFile(path, rates[0], sum(tracks.values()), tracks, seconds)
+
+
+def _stated_seconds(container: Any, stream: Any, path: Path) -> float:
+    if container.format.name in SIZED_FORMATS and stream.codec_context.name.startswith("pcm"):
+        return 8 * path.stat().st_size / stream.bit_rate if stream.bit_rate else 0.0
+    is_exact = container.format.name == "flac" or "mp4" in container.format.name
+    return float((stream.duration or 0) * stream.time_base) * is_exact
 
 
 def _decode(path: Path, track: int) -> Iterator[np.ndarray]:

@@ -68,20 +68,15 @@ def separate(
     function = find_method(method)
     check_options(function, options)
     mixture = np.asarray(mixture)
-    precision, usable, corrected = (
-        np.float64 if mixture.dtype == np.float64 else np.float32,
-        None,
-        None,
-    )
+    precision = np.float64 if mixture.dtype == np.float64 else np.float32
+    usable = corrected = None
     if method == DEFAULT_METHOD if sync is None else sync:
         from .sync import synchronise
 
         check_task(mixture, sample_rate, n_sources, seed)
         corrected = synchronise(mixture, sample_rate, reference=reference)
-        mixture, usable = (
-            corrected[:, :] if corrected.changes_samples else mixture,
-            corrected.usable,
-        )
+        mixture = corrected[:, :] if corrected.changes_samples else mixture
+        usable = corrected.usable
     known = mixture, sample_rate, n_sources, reference, seed, microphones, images
     task, level = make_task(*known, usable, getattr(function, "bridges_gaps", False))
     if task.n_sources == 1 and method in METHODS and method != DEFAULT_METHOD:

@@ -12,10 +12,7 @@ from .checks import Signal, check_real
 STEP_SECONDS = 0.05  # of the envelopes
 STEPS_PER_BLOCK = 64
 DROPOUT = 1e-5  # a channel has dropped out where its power falls this far behind the others'
-NEGLIGIBLE_STEPS, UNSTEADY = (
-    6,
-    0.02,
-)  # a channel with more dropouts, in steps and as a share, is bad
+NEGLIGIBLE_STEPS, UNSTEADY = 6, 0.02  # dropouts that a channel may have, in steps or as a share
 # The talkers are learnt while all channels run, which must be this share of the time and this long.
 TOGETHER, TOGETHER_SECONDS = 1 / 3, 6.0
 

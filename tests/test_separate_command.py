@@ -170,3 +170,11 @@ def test_many_recordings_go_on_past_a_bad_one(folder, room, caplog):
     assert sorted(path.name for path in (folder / "all").iterdir()) == ["last", "mix"]
     assert room.sdr(np.array([soundfile.read(p)[0] for p in folder.glob("all/last/*.wav")])) > 10
     assert main(["separate", "--each", "last.flac", "./last.flac"]) == 1
+
+
+def test_a_file_that_is_too_long_is_refused_before_it_is_decoded(folder, monkeypatch, capsys):
+    soundfile.write("day.wav", np.zeros((8, 2)), 4000, "PCM_U8")
+    with (folder / "day.wav").open("r+b") as file:
+        file.truncate(13 * 3600 * 4000 * 2)
+    monkeypatch.delattr("bss.audio.AudioFile.blocks")
+    assert separate("day.wav") == 1 and "too long (13.0 h)" in capsys.readouterr().err

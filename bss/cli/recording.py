@@ -68,6 +68,7 @@ def inspect(args: argparse.Namespace) -> Recording:
     files = [open_audio(path) for path in args.files]
     for file in files:
         check_rate(file.sample_rate)
+        check_duration(file.stated_seconds)
     owners = [k for k, file in enumerate(files) for _ in range(file.channels)]
     channels, home = choose_channels(owners, args.channels, args.reference)
     return Recording(files, channels, files[home].sample_rate)

@@ -17,9 +17,8 @@ def owners_of(
     One person's places have one voice, and the one is left before the other is taken.
     """
     voices = np.array([_voice(excerpts, sample_rate, row, length) for row in alone])
-    inside = (
-        np.maximum.accumulate(alone, axis=1) & np.maximum.accumulate(alone[:, ::-1], 1)[:, ::-1]
-    )
+    so_far = alone.cumsum(axis=1)
+    inside = (so_far > 0) & (so_far < so_far[:, -1:])  # between a place's first use and its last
     shared = (alone / alone.sum(axis=1, keepdims=True)) @ inside.T
     distances = (voices[:, None] - voices).std(axis=-1) + INTERLEAVED * np.maximum(shared, shared.T)
     owners = np.arange(len(alone))

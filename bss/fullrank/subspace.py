@@ -29,9 +29,8 @@ def find_subspace(spectrogram: np.ndarray, distinct: Sequence[int], dimensions: 
     """Keep the reference `distinct[0]`, and the strongest directions that it does not explain."""
     x = spectrogram.swapaxes(0, 1)
     parts = np.array_split(x, 1 + x.size // PART)
-    covariance = (
-        np.concatenate([part @ adjoint(part) for part in parts], dtype=complex) / x.shape[-1]
-    )
+    sums = np.concatenate([part @ adjoint(part) for part in parts], dtype=complex)
+    covariance = sums / x.shape[-1]
     power = np.einsum("fii->f", covariance).real[:, None]
     floor = FLOOR * power + 1e-14 * power.max()
     reference, *others = distinct

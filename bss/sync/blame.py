@@ -33,9 +33,8 @@ def find_gains(tracks: Sequence[Track]) -> list[Curve | None]:
         gains = [None]
     if not is_own:
         return [None, *moving]
-    start = (
-        0 if is_automatic else np.median(own.values[: REACTION * 4])
-    )  # a step keeps what preceded it
+    before = np.median(own.values[: 4 * REACTION])  # a step is undone to the level before it
+    start = 0 if is_automatic else before
     return [Curve(own.times, own.values - start), *gains]
 
 

@@ -21,10 +21,8 @@ WINDOW = 0.064  # seconds
 BAND_EDGES = 100, 600, 1400, 3000  # hertz. A gain moves all three bands, and movement does not.
 LEARNT_BLOCKS = 12
 MAX_GROUPS, GROUP_FRAMES = 12, 40
-OVER_NOISE, NOISE_WEIGHT = (
-    3.0,
-    0.1,
-)  # a slot counts fully so many nats of power over its bin's floor
+# A slot counts fully from so many nats of power over its bin's floor, and never less than this.
+OVER_NOISE, NOISE_WEIGHT = 3.0, 0.1
 CONCENTRATION = 1.5  # of a slot's weight, about its group's phase difference
 LEAST_SPREAD = 0.03  # nats: no slot's ratio is surer than this
 # Nats from frame to frame that the smoothing allows for: at first, and once it looks automatic.

@@ -16,10 +16,7 @@ from .tracks import Curve, Track, frame_blocks
 WINDOW = 0.032  # seconds
 BAND_EDGES = 150, 300, 500, 750, 1050, 1400, 1900  # hertz: what every recorder passes
 MAX_RISE = 2.0  # nats of power in a frame, or the step from digital silence would outweigh the rest
-PROBE, N_PROBES = (
-    20.0,
-    12,
-)  # seconds of the one, looked for all through the other, in so many places
+PROBE, N_PROBES = 20.0, 12  # so many seconds of one track are sought in the other, so many times
 STEP, REACH = 4.0, 3.0  # seconds: the lag is then followed in these steps, and may jump this far
 CLEAR = 6.5  # standard deviations of a peak; chance gives under 5
 
