@@ -23,7 +23,7 @@ class Diary:
         self.sample_rate = sample_rate
         self._levels, self._leak = np.ones(1), LEAK
         self._spoken: list[Turn] = []
-        self._firsts: dict[int, float] = {}  # when each is first heard clearly
+        self._firsts: dict[int, float] = {}  # the start of each one's first clear turn
         self._seconds = 0.0
 
     def calibrate(self, sources: np.ndarray, in_turns: bool = False) -> None:
@@ -39,9 +39,10 @@ class Diary:
         powers = _powers(sources, self.sample_rate)
         runs = turns_of(self._speaking(powers), step, max_pause=0)
         self._spoken += [(k, at + start, min(at + end, self._seconds)) for k, start, end in runs]
-        clear = turns_of(powers > self._levels[:, None] * 10 ** (-CLEAR / 10), step, MAX_PAUSE)
-        for talker, start, _ in _joined(clear):
-            self._firsts.setdefault(talker, at + start)
+        clear = powers > self._levels[:, None] * 10 ** (-CLEAR / 10)
+        for talker, start, end in _joined(runs):  # a faint turn could be anyone's
+            if clear[talker, round(start / step) : round(end / step)].sum() * step >= MIN_TURN:
+                self._firsts.setdefault(talker, at + start)
         return list(dict.fromkeys([*self._firsts, *range(len(sources))]))
 
     def _speaking(self, powers: np.ndarray) -> np.ndarray:
@@ -57,7 +58,7 @@ class Diary:
     def turns(self, renumbered: bool = True) -> list[Turn]:
         """So far, in order of time; with the rows that `add` returned, or else with those given."""
         row = list(self._firsts).index if renumbered else int
-        turns = [(k, a, b) for k, a, b in _joined(self._spoken) if b > self._firsts.get(k, np.inf)]
+        turns = _joined([t for t in self._spoken if t[1] >= self._firsts.get(t[0], np.inf)])
         return [(row(k), round(start, 3), round(end - RINGING, 3)) for k, start, end in turns]
 
 

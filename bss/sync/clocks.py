@@ -22,6 +22,7 @@ ONE_SIDED = 0.45  # links that agree in sign by this margin may be drift, or els
 DRIFT, DRIFT_IF_LATE = (0.5, 3e-5), (0.9, 6e-6)
 RATES = np.arange(-400, 401, 10) * 1e-6  # of drift. Most quartz clocks are within 100 ppm.
 RATE_SEGMENTS, RATE_DISTANCES = 41, (1, 2, 4)  # over which the first estimate of a rate is made
+SHEER = 1e-6  # seconds that a jump takes
 JUMP_LIKENESS, JUMP_SEGMENTS = 0.6, 24  # share of a usual link's, with so many tried on each side
 
 
@@ -71,7 +72,10 @@ def find_clock(reference: Track, other: Track) -> Clock | None:
     is_late = np.abs(lags).min() > LATE
     most_left, least = DRIFT_IF_LATE if is_late else DRIFT
     if cuts or (_left_by(lags, links) < most_left and np.ptp(lags) > least):
-        jumps = tuple((float(sharp.times[k]), float(lags[k] - lags[k - 1])) for k in cuts)
+        jumps = tuple(
+            (float(sharp.times[k - 1 : k + 1].mean()) + SHEER / 2, float(lags[k] - lags[k - 1]))
+            for k in cuts
+        )
         return Clock(_curve(sharp.times, lags, cuts), jumps)
     lag = round(lags.mean() * other.sample_rate) / other.sample_rate
     return Clock(Curve.constant(lag) if is_late else None)
@@ -142,6 +146,6 @@ def _curve(times: np.ndarray, lags: np.ndarray, cuts: list[int]) -> Curve:
         return Curve(times, lags)
     middles = (times[cuts] + times[np.subtract(cuts, 1, dtype=int, casting="unsafe")]) / 2
     places = np.repeat(cuts, 2).astype(int)
-    times = np.insert(times, places, np.repeat(middles, 2) + np.tile([0, 1e-6], len(cuts)))
+    times = np.insert(times, places, np.repeat(middles, 2) + np.tile([0, SHEER], len(cuts)))
     lags = np.insert(lags, places, lags[places - np.tile([1, 0], len(cuts))])
     return Curve(*(np.pad(each, 2, "reflect", reflect_type="odd") for each in (times, lags)))

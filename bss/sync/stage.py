@@ -20,6 +20,7 @@ from .tracks import Curve, Track
 # Seconds. The reference is moved to its recorder's other channels only if it is late by so much.
 # Less may be its distance, and more, or being early, means another recorder.
 MIN_LATENCY, MAX_LATENCY = 0.01, 0.5
+REPORTED_SECONDS = 60  # over which the drift is taken, to say how far it wanders
 
 
 @dataclass(frozen=True)
@@ -234,11 +235,13 @@ def _is_latency(clock: Clock | None) -> bool:
 
 
 def _describe(clock: Clock, lag: Curve) -> Iterator[str]:
-    first, last = lag.values[[0, -1]]
-    yield f"undid an offset; its sound was {_how_late(first)}"
+    yield f"undid an offset; its sound was {_how_late(lag.values[0])}"
     if clock.drifts:
-        drift = (last - first - sum(size for _, size in clock.jumps)) / np.ptp(lag.times)
-        yield f"undid a drift of {1e6 * drift:+.1f} ppm on average"
+        steady = lag.values - sum(size * (lag.times > time) for time, size in clock.jumps)
+        marks = np.linspace(*lag.times[[0, -1]], 2 + int(lag.times[-1] / REPORTED_SECONDS))
+        rates = 1e6 * np.diff(np.interp(marks, lag.times, steady)) / np.diff(marks)
+        wander = f", from {rates.min():+.0f} to {rates.max():+.0f}" * bool(np.ptp(rates) > 2)
+        yield f"undid a drift of {rates.mean():+.1f} ppm on average{wander}"
     for time, size in clock.jumps:
         yield f"undid a jump of {1000 * size:+.1f} ms near {time:.0f} s, where samples were lost"
 
