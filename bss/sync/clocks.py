@@ -16,6 +16,7 @@ SHARED = 12.0  # the correlation's peak over its median: under 8 by chance, over
 # Sound takes up to a few milliseconds between microphones, in either direction. A track is late if
 # all but this share of the correlation's peaks lie more than these seconds to one side.
 ARRIVALS, LATE = 0.07, 1e-3
+ACROSS_A_ROOM = 0.012  # seconds. Much more than this blurs the patterns, and with them those peaks.
 ONE_SIDED = 0.45  # links that agree in sign by this margin may be drift, or else a talker who moves
 # It is drift if the fitted lags leave under this share of the links' delays, as movement does not,
 # and change by these seconds. A track that is late is probably another recorder, and needs less.
@@ -52,7 +53,9 @@ def seem_in_step(reference: Track, other: Track) -> bool:
         patterns = find_patterns(reference, other, Curve.constant(0), start, GLANCE)
         links = link_up(patterns, [1, 3, 8, 24])
         agreement = abs(links.weights @ np.sign(links.delay)) / (links.weights.sum() + 1e-9)
-        if _offset(patterns) != 0 or agreement > ONE_SIDED:
+        lags, cosines = patterns.correlations(patterns.values.mean(axis=0))
+        is_far = abs(lags[np.abs(cosines).argmax()]) > ACROSS_A_ROOM
+        if is_far or _offset(patterns) != 0 or agreement > ONE_SIDED:
             return False
     return True
 

@@ -13,7 +13,7 @@ from ..checks import CHANNELS, Signal, check_recorder
 from ..compiled.threads import map_threads
 from ..survey import live_channels
 from .blame import find_gains
-from .clocks import Clock, find_clock, seem_in_step
+from .clocks import LATE, Clock, find_clock, seem_in_step
 from .gains import find_gain, is_step
 from .tracks import Curve, Track
 
@@ -235,7 +235,8 @@ def _is_latency(clock: Clock | None) -> bool:
 
 
 def _describe(clock: Clock, lag: Curve) -> Iterator[str]:
-    yield f"undid an offset; its sound was {_how_late(lag.values[0])}"
+    if abs(lag.values[0]) > LATE:
+        yield f"undid an offset; its sound was {_how_late(lag.values[0])}"
     if clock.drifts:
         steady = lag.values - sum(size * (lag.times > time) for time, size in clock.jumps)
         marks = np.linspace(*lag.times[[0, -1]], 2 + int(lag.times[-1] / REPORTED_SECONDS))
