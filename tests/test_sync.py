@@ -15,6 +15,7 @@ from scipy.signal import lfilter
 
 import bss
 from bss.cli import main
+from bss.fullrank.gaps import find_gaps
 from bss.sync.tracks import Curve, Track
 
 TABLE = np.array([[0.3, 0, 0], [-0.2, 0.3, 0], [-0.2, -0.3, 0], [0, 0, 0.1]])
@@ -205,3 +206,11 @@ def test_lateness_that_blurs_the_quick_look_is_still_found(seconds):
     settings["combination"], settings["recorders"]["offset"] = 5, seconds
     (line,) = bss.synchronise(Recipe(settings).build().mixture, RATE).corrections
     assert float(line.split()[-3]) == pytest.approx(1000 * seconds, abs=2)
+
+
+def test_a_recorder_is_missed_in_a_stretch_in_which_it_never_runs():
+    mixture = scene()[1][:3].astype(np.float32)
+    mixture[1] *= 1e-3  # weak, but working
+    mixture[2] = 1e-6  # what removing the mean leaves of silence
+    gaps = find_gaps(bss.Stft(768, 256).forward(mixture).swapaxes(0, 1))
+    assert gaps[2, 8:-8].all() and not gaps[:2, 8:-8].any()

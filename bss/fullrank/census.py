@@ -90,14 +90,8 @@ def take_census(
     if is_alike:
         doubt = "two talkers seem to be in nearly one direction, and may not be separated"
     owners = np.arange(count) if owners is None else owners
-    return Census(
-        owners,
-        excerpts,
-        alone if alone is None else alone[: len(owners)],
-        solos.length,
-        delays,
-        doubt,
-    )
+    alone = None if alone is None else alone[: len(owners)]
+    return Census(owners, excerpts, alone, solos.length, delays, doubt)
 
 
 def _without_fragments(alone: np.ndarray, directions: dict[int, np.ndarray]) -> list[int]:

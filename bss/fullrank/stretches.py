@@ -102,9 +102,8 @@ def stretches(
         spectra = stretch.model.filter(spectrogram, distinct[0])[:, 0]
         return stretch, spectra, stretch.waveforms(spectra)
 
-    for stretch, spectra, sources in map_ahead(
-        separated, range(0, n_samples, length), MAX_TOGETHER
-    ):
+    firsts = range(0, n_samples, length)
+    for stretch, spectra, sources in map_ahead(separated, firsts, MAX_TOGETHER):
         order = diary.add(sources)
         yield replace(stretch, model=stretch.model.reordered(order)), spectra[order], sources[order]
         progress(left * sources.shape[1] / n_samples)

@@ -19,5 +19,6 @@ noise: {snr: "interval(20,30)"}
 cases: # on a circle of radius 10 cm
   Six microphones: {array.microphones: 6, array.spacing: 0.1}
   Three microphones: {array.microphones: 3, array.spacing: 0.1732}
-grid:
-  method: [auxiva, fullrank] # the first is Gaussian IVA, which the literature reports too
+variants: # the literature reports the first too. In these rooms it needs a long window.
+  Gaussian IVA: {method: auxiva, method.window: 0.256}
+  fullrank: {method: fullrank}

@@ -54,7 +54,7 @@ def tables(results: Results) -> Iterator[Table]:
     table = table.sort_values("case", kind="stable")[["case", "system", "speech", *COLUMNS]]
     caption = (
         f"Means. The rows on WSJ are cited from {SOURCE}. They are on other speech, so they compare"
-        " only roughly; Gaussian IVA (auxiva), which is run on both, shows how roughly."
+        " only roughly; Gaussian IVA, which is run on both, shows how roughly."
     )
     readable = table.assign(estoi=table.estoi.map("{:.3f}".format))
     headers = SCORES | {"case": "Array", "system": "System", "speech": "Speech"}

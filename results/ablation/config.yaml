@@ -49,6 +49,10 @@ settings:
   noise:
     snr: null
     kind: white
+  recorders:
+    offset: 0.0
+    drift: 0.0
+    gain_step: 0.0
   metrics:
   - sir_improvement
   - bss_eval

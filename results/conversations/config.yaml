@@ -38,6 +38,10 @@ settings:
   noise:
     snr: 25
     kind: diffuse
+  recorders:
+    offset: 0.0
+    drift: 0.0
+    gain_step: 0.0
   metrics:
   - sir_improvement
   - bss_eval
