@@ -17,7 +17,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-TASKS = {"paper": (".", ["bss", "sweep"]), "test": (".[test]", ["pytest", "--numprocesses=auto"])}
+TASKS = {
+    "paper": (".", ["bss", "sweep"]),
+    "test": (".[test]", ["pytest", "--numprocesses=auto", "--dist=worksteal"]),
+}
 
 
 def install(task: str, requirement: str) -> None:

@@ -17,6 +17,7 @@ from .subspace import Subspace, find_subspace
 
 WINDOW, HOP = 0.096, 0.032
 MIN_DIMENSIONS = 4  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
+SPARE_DIMENSIONS = 2  # but no more than this beyond the talkers, which limits a lone one
 MAX_AT_ONCE = 4  # talkers who take turns need no more dimensions than this
 # Up to each frequency, the most frames times dimensions in a covariance. The upper octaves hold
 # less speech and shorter reverberation.
@@ -102,12 +103,13 @@ def _prepare(
     count: int,
     options: Options,
 ) -> _Data:
+    least = min(MIN_DIMENSIONS, count + SPARE_DIMENSIONS)
     for sounds in count + 1, count:  # the noise gets a dimension too, if it proves loud
-        size = min(len(distinct), max(MIN_DIMENSIONS, sounds))
+        size = min(len(distinct), max(least, sounds))
         subspace = find_subspace(spectrogram, distinct, size)
         z = subspace.whiten(spectrogram)
         noise = estimate_noise(z, frequencies) if options.noise else None
-        if size <= max(MIN_DIMENSIONS, count) or (noise and noise.is_loud(frequencies)):
+        if size <= max(least, count) or (noise and noise.is_loud(frequencies)):
             break
     audible = noise.audible() if noise else np.ones(z[:, 0].shape, bool)
     return _Data(z, frequencies, subspace, noise, audible)
