@@ -106,7 +106,7 @@ def plot(table: pd.DataFrame, path: Path) -> None:
         for name, (sdr, seconds, _) in means(rows).iterrows():
             ours = name in [*BLIND, "fdica", "mvdr", "delay_and_sum"]
             axes.plot(seconds, sdr, "o" if ours else "s", color="#0072b2" if ours else "#999999")
-            left = name in ("mvdr", "ilrma", "auxiva") or name.endswith("FastMNMF2")
+            left = name in ("mvdr", "auxiva") or name.endswith("FastMNMF2")
             below = name in (PEER, "duet", "delay_and_sum")
             offset, side = ((-7, 0), "right") if left else ((0, -10 if below else 10), "center")
             place = {"textcoords": "offset points", "ha": side, "va": "center"}

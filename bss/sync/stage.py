@@ -239,7 +239,7 @@ def _describe(clock: Clock, lag: Curve) -> Iterator[str]:
         yield f"undid an offset; its sound was {_how_late(lag.values[0])}"
     if clock.drifts:
         steady = lag.values - sum(size * (lag.times > time) for time, size in clock.jumps)
-        marks = np.linspace(*lag.times[[0, -1]], 2 + int(lag.times[-1] / REPORTED_SECONDS))
+        marks = np.linspace(lag.times[0], lag.times[-1], 2 + int(lag.times[-1] / REPORTED_SECONDS))
         rates = 1e6 * np.diff(np.interp(marks, lag.times, steady)) / np.diff(marks)
         wander = f", from {rates.min():+.0f} to {rates.max():+.0f}" * bool(np.ptp(rates) > 2)
         yield f"undid a drift of {rates.mean():+.1f} ppm on average{wander}"
