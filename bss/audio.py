@@ -88,8 +88,11 @@ def open_audio(path: Path | str) -> AudioFile:
 def _stated_seconds(container: Any, stream: Any, path: Path) -> float:
     if container.format.name in SIZED_FORMATS and stream.codec_context.name.startswith("pcm"):
         return 8 * path.stat().st_size / stream.bit_rate if stream.bit_rate else 0.0
-    is_exact = container.format.name == "flac" or "mp4" in container.format.name
-    return float((stream.duration or 0) * stream.time_base) * is_exact
+    return float((stream.duration or 0) * stream.time_base) * _states_its_length(container)
+
+
+def _states_its_length(container: Any) -> bool:
+    return container.format.name == "flac" or "mp4" in container.format.name
 
 
 def _decode(path: Path, track: int) -> Iterator[np.ndarray]:
@@ -111,8 +114,7 @@ def _decode(path: Path, track: int) -> Iterator[np.ndarray]:
         except av.FFmpegError as error:
             cause = f"it is damaged, or several files joined: {error.strerror}"
             raise _damaged(path, cause) from None
-        is_exact = container.format.name == "flac" or trims_padding
-        if is_exact and count < stated - MAX_SHORTFALL * stream.rate:
+        if _states_its_length(container) and count < stated - MAX_SHORTFALL * stream.rate:
             raise _damaged(
                 path, f"it ends at {count / stream.rate:.1f} of {stated / stream.rate:.1f} s"
             )

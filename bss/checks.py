@@ -11,6 +11,7 @@ RECORDER_CHANNELS = 64  # in one file, of which some are then chosen
 MIN_RATE, MAX_RATE = 4_000, 192_000
 MIN_SECONDS, MAX_SECONDS = 0.25, 12 * 3600
 MAX_VALUES = 300_000_000  # in a mixture and its sources together, when all is held in memory
+MONO = "the recording is mono; separation needs at least 2 microphones"
 
 
 class Signal(Protocol):
@@ -36,7 +37,7 @@ def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int | Non
         )
     check_rate(sample_rate)
     if len(shape) == 1 or (len(shape) == 2 and 1 in shape and shape[0] not in CHANNELS):
-        raise ValueError("the recording is mono; separation needs at least 2 microphones")
+        raise ValueError(MONO)
     if len(shape) != 2:
         raise ValueError(f"the mixture must be (channels, samples), not {shape}")
     n_channels, n_samples = shape
@@ -45,11 +46,17 @@ def check_sizes(shape: tuple[int, ...], sample_rate: float, n_sources: int | Non
             f"the mixture has shape {shape}, which looks transposed; pass mixture.T, as"
             " (channels, samples)"
         )
-    if n_channels not in CHANNELS:
-        raise ValueError(
-            f"the recording has {n_channels} channels; use from {CHANNELS[0]} to {CHANNELS[-1]}"
-        )
+    check_channel_count(n_channels)
     check_length(n_samples, sample_rate)
+
+
+def check_channel_count(count: int) -> None:
+    if count == 1:
+        raise ValueError(MONO)
+    if count not in CHANNELS:
+        raise ValueError(
+            f"the recording has {count} channels; use from {CHANNELS[0]} to {CHANNELS[-1]}"
+        )
 
 
 def check_recorder(signal: Any, sample_rate: float) -> None:

@@ -65,7 +65,7 @@ class Stft:
         n_frames, lead_in = self.n_frames(n_samples), self.length - self.hop
         shape = (*leading, len(self.frequencies(1)[:n_bins]), n_frames)
         spectrogram = np.empty(shape, np.result_type(real, np.complex64))
-        taper = self._taper().astype(real)
+        taper = self.taper().astype(real)
 
         def transform(row: tuple[int, ...]) -> None:
             padded = np.zeros(n_frames * self.hop + lead_in, real)
@@ -113,10 +113,11 @@ class Stft:
         size = max(16, BATCH_SAMPLES // self.length)
         return [slice(first, first + size) for first in range(0, n_frames, size)]
 
-    def _taper(self) -> np.ndarray:
+    def taper(self) -> np.ndarray:
+        """The window's values."""
         return WINDOWS[self.window](self.length + 1)[:-1]  # periodic
 
     def _dual_taper(self) -> np.ndarray:
-        taper = self._taper()
+        taper = self.taper()
         phase = np.arange(self.length) % self.hop
         return taper / np.bincount(phase, taper**2)[phase]

@@ -33,7 +33,7 @@ class Survey:
 def live_channels(signal: Signal, sample_rate: float) -> dict[int, float]:
     """Those that hold more than silence or hiss, each with its mean."""
     peak, offsets, covariance, envelopes = _scan(signal, round(STEP_SECONDS * sample_rate))
-    return {c: peak * offsets[c] for c in _live(covariance, envelopes)}
+    return {c: peak * offsets[c] for c in _live(covariance.diagonal(), envelopes)}
 
 
 def survey(
@@ -49,7 +49,7 @@ def survey(
     """
     peak, offsets, covariance, envelopes = _scan(mixture, round(STEP_SECONDS * sample_rate))
     powers, usable = covariance.diagonal(), list(usable or range(len(offsets)))
-    live = [usable[k] for k in _live(covariance[np.ix_(usable, usable)], envelopes[usable])]
+    live = [usable[k] for k in _live(powers[usable], envelopes[usable])]
     if not live:
         raise ValueError("the recording is silent; there is nothing to separate")
     if len(live) == 1:
@@ -86,8 +86,7 @@ def survey(
     return Survey(peak, offsets, distinct)
 
 
-def _live(covariance: np.ndarray, envelopes: np.ndarray) -> list[int]:
-    powers = covariance.diagonal()
+def _live(powers: np.ndarray, envelopes: np.ndarray) -> list[int]:
     if powers.max() < 1e-14:
         return []
     dead = (powers < 1e-10 * powers.max()) | _only_hiss(_sounding(envelopes))

@@ -26,11 +26,8 @@ def find_gains(tracks: Sequence[Track]) -> list[Curve | None]:
         return [None, *gains]
     own = Curve(moving[0].times, -moving[0].values)
     is_automatic, is_own = _judge(first, own)
-    if len(others) > 1:
-        gains = [None, *map_threads(lambda other: find_gain(others[0], other), others[1:])]
-        is_own |= None in gains[1:]
-    else:
-        gains = [None]
+    gains = [None, *map_threads(lambda other: find_gain(others[0], other), others[1:])]
+    is_own |= None in gains[1:]  # two of the others agree
     if not is_own:
         return [None, *moving]
     before = np.median(own.values[: 4 * REACTION])  # a step is undone to the level before it

@@ -53,9 +53,9 @@ def seem_in_step(reference: Track, other: Track) -> bool:
         patterns = find_patterns(reference, other, Curve.constant(0), start, GLANCE)
         links = link_up(patterns, [1, 3, 8, 24])
         agreement = abs(links.weights @ np.sign(links.delay)) / (links.weights.sum() + 1e-9)
-        lags, cosines = patterns.correlations(patterns.values.mean(axis=0))
+        lags, cosines = patterns.mean_correlation()
         is_far = abs(lags[np.abs(cosines).argmax()]) > ACROSS_A_ROOM
-        if is_far or _offset(patterns) != 0 or agreement > ONE_SIDED:
+        if is_far or _offset(lags, cosines) != 0 or agreement > ONE_SIDED:
             return False
     return True
 
@@ -65,7 +65,7 @@ def find_clock(reference: Track, other: Track) -> Clock | None:
     coarse = coarse_lag(reference, other)
     read = find_patterns(reference, other, coarse)
     patterns, cuts = _with_jumps(read.at(_first_lags(read)), read.lags)
-    if (offset := _offset(patterns, -patterns.lags.mean())) is None:
+    if (offset := _offset(*patterns.mean_correlation(), -patterns.lags.mean())) is None:
         return None
     lags = patterns.lags + offset
     # Within a segment, the drift has blurred the patterns. Without it they are sharp.
@@ -84,9 +84,8 @@ def find_clock(reference: Track, other: Track) -> Clock | None:
     return Clock(Curve.constant(lag) if is_late else None)
 
 
-def _offset(patterns: Patterns, usual: float = 0.0) -> float | None:
+def _offset(lags: np.ndarray, cosines: np.ndarray, usual: float = 0.0) -> float | None:
     """Seconds to add to the lags: `usual` if that is plausible, and None if no sound is shared."""
-    lags, cosines = patterns.correlations(patterns.values.mean(axis=0))
     heights = np.abs(cosines)
     if heights.max() <= SHARED * np.median(heights):
         return None
@@ -147,8 +146,8 @@ def _curve(times: np.ndarray, lags: np.ndarray, cuts: list[int]) -> Curve:
     """Through the segments' lags: on to both ends of the recording, and sheer at each cut."""
     if len(times) < 2:
         return Curve(times, lags)
-    middles = (times[cuts] + times[np.subtract(cuts, 1, dtype=int, casting="unsafe")]) / 2
     places = np.repeat(cuts, 2).astype(int)
-    times = np.insert(times, places, np.repeat(middles, 2) + np.tile([0, SHEER], len(cuts)))
+    middles = (times[places] + times[places - 1]) / 2
+    times = np.insert(times, places, middles + np.tile([0, SHEER], len(cuts)))
     lags = np.insert(lags, places, lags[places - np.tile([1, 0], len(cuts))])
     return Curve(*(np.pad(each, 2, "reflect", reflect_type="odd") for each in (times, lags)))

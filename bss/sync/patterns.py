@@ -104,6 +104,10 @@ class Patterns:
         values = scipy.fft.fftshift(scipy.fft.irfft(padded, size), axes=-1) * (size / 2)
         return (np.arange(size) - size // 2) * self.period / size, values
 
+    def mean_correlation(self) -> tuple[np.ndarray, np.ndarray]:
+        """The `correlations` of all segments together, whose peaks are the talkers' delays."""
+        return self.correlations(self.values.mean(axis=0))
+
     def shift(self, before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
         """The lag to add after, for the best match between these segments; and its likeness."""
         lags, cosines = self.correlations(self.values[after] * self.values[before, None].conj())

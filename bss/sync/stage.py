@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import soxr
 
-from ..checks import CHANNELS, Signal, check_recorder
+from ..checks import Signal, check_channel_count, check_recorder
 from ..compiled.threads import map_threads
 from ..survey import live_channels
 from .blame import find_gains
@@ -50,9 +50,8 @@ class Synchronised:
 
     def correct(self, signals: np.ndarray) -> np.ndarray:
         """Other (channels, samples) of the one recorder, through the same corrections."""
-        return replace(self, tracks=[replace(t, signal=signals, offset=0.0) for t in self.tracks])[
-            :, :
-        ]
+        tracks = [replace(track, signal=signals, offset=0.0) for track in self.tracks]
+        return replace(self, tracks=tracks)[:, :]
 
     def restore(self, signals: np.ndarray) -> np.ndarray:
         """The reverse of `correct`."""
@@ -118,12 +117,7 @@ def choose_channels(
         raise ValueError(f"the channels are 0 to {len(owners) - 1}, so {chosen} cannot be chosen")
     if len(set(chosen)) < len(chosen):
         raise ValueError(f"a channel is chosen twice in {chosen}")
-    if len(chosen) == 1:
-        raise ValueError("the recording is mono; separation needs at least 2 microphones")
-    if len(chosen) not in CHANNELS:
-        raise ValueError(
-            f"the recording has {len(chosen)} channels; choose from {CHANNELS[0]} to {CHANNELS[-1]}"
-        )
+    check_channel_count(len(chosen))
     if reference is not None and (not isinstance(reference, Integral) or reference not in chosen):
         raise ValueError(f"the reference must be a live channel, in {chosen}, not {reference!r}")
     return chosen, owners[chosen[0] if reference is None else reference]

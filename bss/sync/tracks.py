@@ -94,7 +94,7 @@ class Track:
         samples = self.read(start, start + (n_frames - 1) * stft.hop + stft.length)
         peak = float(max(samples.max(), -samples.min())) or 1.0
         frames = sliding_window_view((samples / peak).astype(np.float32), stft.length)[:: stft.hop]
-        return scipy.fft.rfft(frames * _hann(stft.length))[:, bins], peak
+        return scipy.fft.rfft(frames * stft.taper().astype(np.float32))[:, bins], peak
 
     def _recorded(self, start: int, stop: int) -> np.ndarray:
         samples = np.zeros(max(0, stop - start))
@@ -110,11 +110,6 @@ def frame_blocks(n_frames: int, stft: Stft) -> Iterator[tuple[int, int]]:
     """The first sample, and the number of frames, of blocks that cover so many frames."""
     size = max(1, BLOCK // stft.hop)
     return ((at * stft.hop, min(size, n_frames - at)) for at in range(0, n_frames, size))
-
-
-@cache
-def _hann(length: int) -> np.ndarray:
-    return np.hanning(length + 1)[:-1].astype(np.float32)
 
 
 @cache
