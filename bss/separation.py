@@ -137,6 +137,10 @@ def make_task(
     found = survey(mixture, sample_rate, reference, usable, bridges_gaps)
     scaled = np.divide(mixture, np.float64(found.peak), out=np.empty(mixture.shape, np.float32))
     scaled.flags.writeable = False
+    if found.runs:
+        from .fullrank.coverage import hearing_everyone
+
+        found = hearing_everyone(scaled - scaled.mean(axis=1, keepdims=True), sample_rate, found)
     census = None
     if n_sources is None:
         from .fullrank.census import take_census

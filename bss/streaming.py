@@ -8,6 +8,7 @@ import numpy as np
 
 from .checks import Signal, check_seed, check_sizes
 from .fullrank.census import take_census
+from .fullrank.coverage import hearing_everyone
 from .fullrank.fitting import Options
 from .fullrank.stretches import stretches
 from .methods.fullrank import fullrank
@@ -68,6 +69,7 @@ def separate_stream(
     mixture = corrected if corrected.changes_samples else mixture
     found = survey(mixture, sample_rate, reference, corrected.usable, bridges_gaps=True)
     centred = _Centred(mixture, found)
+    found = hearing_everyone(centred, sample_rate, found)
     rate, diary = float(sample_rate), Diary(sample_rate)
     census = take_census(centred, rate, found.distinct, n_sources and int(n_sources))
     parts = stretches(centred, rate, found.distinct, census, chosen, seed, diary, progress)

@@ -24,6 +24,8 @@ class Survey:
     """(channels,): the mean of each channel, as a fraction of the peak."""
     distinct: list[int]
     """The reference, then every other channel that is neither faulty nor a copy."""
+    runs: dict[int, tuple[int, int]]
+    """The first and last sample of those, beyond two, that start late or stop early."""
 
     @property
     def reference(self) -> int:
@@ -47,7 +49,8 @@ def survey(
 
     A method that `bridges_gaps` is also given channels that start late or stop early.
     """
-    peak, offsets, covariance, envelopes = _scan(mixture, round(STEP_SECONDS * sample_rate))
+    step = round(STEP_SECONDS * sample_rate)
+    peak, offsets, covariance, envelopes = _scan(mixture, step)
     powers, usable = covariance.diagonal(), list(usable or range(len(offsets)))
     live = [usable[k] for k in _live(powers[usable], envelopes[usable])]
     if not live:
@@ -57,14 +60,15 @@ def survey(
             f"all channels but channel {live[0]} are dead, so the recording is mono in effect;"
             " separation needs at least 2 working microphones"
         )
-    absent = dict(zip(live, _dropouts(_sounding(envelopes[live])), strict=True))
+    sounding = _sounding(envelopes[live])
+    absent = dict(zip(live, _dropouts(envelopes[live][:, sounding]), strict=True))
     steadiest_first = sorted(live, key=lambda j: max(absent[j].sum(), NEGLIGIBLE_STEPS))
     if reference is None:
         reference = steadiest_first[0]
     elif not isinstance(reference, Integral) or reference not in live:
         raise ValueError(f"the reference must be a live channel, in {live}, not {reference!r}")
 
-    distinct = [int(reference)]
+    distinct, runs = [int(reference)], {}
     for j in steadiest_first:
         is_new = all(covariance[j, k] ** 2 < (1 - 1e-6) * powers[j] * powers[k] for k in distinct)
         running = ~np.trim_zeros(~absent[j])  # from its start to its end
@@ -73,6 +77,9 @@ def survey(
         gaps = running if bridges_gaps and is_long else absent[j]
         is_steady = gaps.sum() <= max(NEGLIGIBLE_STEPS, UNSTEADY * len(gaps))
         if is_new and (is_steady or len(distinct) < 2):
+            if len(distinct) >= 2 and absent[j].sum() > max(NEGLIGIBLE_STEPS, gaps.sum()):
+                first, last = sounding[~absent[j]][[0, -1]]
+                runs[j] = int(first) * step, int(last + 1) * step
             distinct.append(j)
     if len(distinct) == 1:
         raise ValueError(
@@ -83,18 +90,19 @@ def survey(
         logging.getLogger("bss").warning(
             "ignoring channels %s: dead, broken, copies, or silent for too long", unused
         )
-    return Survey(peak, offsets, distinct)
+    return Survey(peak, offsets, distinct, runs)
 
 
 def _live(powers: np.ndarray, envelopes: np.ndarray) -> list[int]:
     if powers.max() < 1e-14:
         return []
-    dead = (powers < 1e-10 * powers.max()) | _only_hiss(_sounding(envelopes))
+    dead = (powers < 1e-10 * powers.max()) | _only_hiss(envelopes[:, _sounding(envelopes)])
     return np.flatnonzero(~dead).tolist()
 
 
 def _sounding(envelopes: np.ndarray) -> np.ndarray:
-    return envelopes[:, envelopes.max(axis=0) >= 1e-3 * envelopes.max(axis=0).mean()]
+    """The numbers of the steps that are not silent."""
+    return np.flatnonzero(envelopes.max(axis=0) >= 1e-3 * envelopes.max(axis=0).mean())
 
 
 def _only_hiss(envelopes: np.ndarray) -> np.ndarray:

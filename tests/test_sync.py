@@ -214,3 +214,18 @@ def test_a_recorder_is_missed_in_a_stretch_in_which_it_never_runs():
     mixture[2] = 1e-6  # what removing the mean leaves of silence
     gaps = find_gaps(bss.Stft(768, 256).forward(mixture).swapaxes(0, 1))
     assert gaps[2, 8:-8].all() and not gaps[:2, 8:-8].any()
+
+
+@pytest.mark.parametrize("backwards", [False, True])
+def test_a_talker_whom_one_recorder_missed_is_not_lost(backwards):
+    voices, dry = speech(3, 5, 9, RATE).reshape(3, 3, -1), np.zeros((3, 22 * RATE))
+    turns = [(2, 0), (2, 1), (0, 0), (1, 0), (0, 1), (1, 1), (0, 2)]
+    for turn, (k, part) in enumerate(turns[::-1] if backwards else turns):
+        dry[k, 3 * turn * RATE :][: 3 * RATE] = voices[k, part]
+    images = reverberant(dry, TABLE[:3], [40, 160, 280], 0.25, RATE)
+    mixture = images.sum(axis=0)
+    mixture += 0.02 * mixture.std() * np.random.default_rng(0).standard_normal(mixture.shape)
+    mixture[2, np.s_[14 * RATE :] if backwards else np.s_[: 7 * RATE]] = 0
+    streamed = np.hstack(list(bss.separate_stream(mixture, RATE)))
+    for sources in bss.separate(mixture, RATE).sources, streamed:
+        assert len(sources) == 3 and sdrs(sources, images[:, 0]).min() > 25
