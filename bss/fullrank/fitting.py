@@ -1,31 +1,32 @@
 """`fit`: from a spectrogram and a census to a `Model`, by way of the likeliest start."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Integral
+from operator import itemgetter
 
 import numpy as np
 
-from . import multiframe, start
+from ..vectors import unit
+from . import multiframe
 from .census import Census
+from .direct_path import starting_covariances
 from .model import Model, slot_powers
 from .noise import Noise, estimate_noise, sounding_frames
 from .pooling import band_means
-from .refinement import Classes, refine
-from .subspace import Subspace, find_subspace
+from .ranges import RANGES, in_ranges
+from .refinement import Classes, Start, refine
+from .splitting import splits
+from .start import TOP, guesses, two_stage_centroids
+from .subspace import Subspace, adjoint, find_subspace
 
 WINDOW, HOP = 0.096, 0.032
 MIN_DIMENSIONS = 4  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
 SPARE_DIMENSIONS = 2  # but no more than this beyond the talkers, which limits a lone one
 MAX_AT_ONCE = 4  # talkers who take turns need no more dimensions than this
-# Up to each frequency, the most frames times dimensions in a covariance. The upper octaves hold
-# less speech and shorter reverberation.
-MAX_SIZES = {4000: 24, 8000: 16, np.inf: 12}
 SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 4, 2
 ALONE_SHARE = 0.6  # of the iterations, for which talkers who are heard alone are learnt alone
-TRIAL_BAND = 120, 790  # hertz: where starts are compared, as it holds most of the energy
-TRIAL: dict = {"span": 3, "iterations": 4}
+TRIAL_BAND, TRIAL_ITERATIONS = (330, 990), 6  # where, in hertz, and how long starts are compared
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,13 @@ class Options:
 
     delays: bool = True
     """Start the classes from fitted direct paths, and not from each bin's own centroids."""
+    splits: bool = True
+    """Where the starts disagree, try also to split a class that may hold two talkers."""
     rounds: int = 4
     """Rounds of classification with tied bins."""
     span: int = 6
     """At most how many frames, 32 ms apart, the reverberation model covers."""
-    iterations: int = 12
+    iterations: int = 14
     """Iterations of the reverberation model."""
     noise: bool = True
     """Add a class for stationary noise, and leave it out of the outputs."""
@@ -48,8 +51,8 @@ class Options:
             value = getattr(self, name)
             if not isinstance(value, Integral) or not least <= int(value) <= 1000:
                 raise ValueError(f"{name} must be a whole number, {least} to 1000, not {value!r}")
-        if self.delays not in (True, False) or self.noise not in (True, False):
-            raise ValueError("delays and noise must each be true or false")
+        if any(switch not in (True, False) for switch in (self.delays, self.splits, self.noise)):
+            raise ValueError("delays, splits and noise must each be true or false")
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,10 @@ class _Data:
     noise: Noise | None
     audible: np.ndarray
     """(bins, frames): the slots that stand out from the noise."""
+
+    @property
+    def n_speech_bins(self) -> int:
+        return int(np.searchsorted(self.frequencies, TOP - 1))
 
 
 def fit(
@@ -79,21 +86,18 @@ def fit(
     in_turns = alone is not None and bool(alone[:, frames].any(axis=1).all())
     at_once = min(count, MAX_AT_ONCE) if in_turns else count
     data = _prepare(spectrogram, frequencies, distinct, at_once, options)
-    guesses: list[start.Start] = []
-    fits: list[Callable[[slice, Options], Model]] = []
     if alone is not None and in_turns:
-        fits.append(partial(_from_solos, data, alone[:, frames]))
+        model = _from_solos(data, alone[:, frames], options)
     else:
-        known = data.audible, frequencies, data.subspace, distinct, count, seed, options.delays
-        guesses += start.from_two_stages(spectrogram, *known)
-    if census.delays is not None and options.delays:
-        known_too = frequencies, data.subspace, distinct, spectrogram.shape[-1]
-        guesses.append(start.from_delays(census.delays, *known_too))
-    fits += [partial(_from_guess, data, _with_activity(data, g, options.rounds)) for g in guesses]
-    if len(fits) > 1:
-        band, trial = slice(*np.searchsorted(frequencies, TRIAL_BAND)), replace(options, **TRIAL)
-        fits = [max(fits, key=lambda fitted: fitted(band, trial).log_likelihood)]
-    return replace(fits[0](slice(None), options), frames=frames, owners=census.owners)
+        known = spectrogram[list(distinct)], data.audible, frequencies, count
+        paths = (
+            guesses(*known, census.delays, seed)
+            if options.delays
+            else list(two_stage_centroids(*known, seed))
+        )
+        shapes = [starting_covariances(each, data.subspace, distinct) for each in paths]
+        model = _from_start(data, _likeliest(data, shapes, options), slice(None), options)
+    return replace(model, frames=frames, owners=census.owners)
 
 
 def _prepare(
@@ -115,37 +119,54 @@ def _prepare(
     return _Data(z, frequencies, subspace, noise, audible)
 
 
-def _with_activity(data: _Data, guess: start.Start, rounds: int) -> start.Start:
+def _likeliest(data: _Data, shapes: list[np.ndarray], options: Options) -> Start:
+    """Several guesses mean doubt. Then each is tried, and so are splits of the best one."""
+    band = slice(*np.searchsorted(data.frequencies, TRIAL_BAND))
+    brief = replace(options, iterations=TRIAL_ITERATIONS)
+
+    def tried(start: Start) -> tuple[float, Start]:
+        start = _with_activity(data, start, options.rounds)
+        is_needed = len(shapes) > 1
+        return _from_start(data, start, band, brief).log_likelihood if is_needed else 0.0, start
+
+    count = shapes[0].shape[1]
+    even = np.full((data.z.shape[-1], count, 1), 1 / count, np.float32)
+    trials = [tried(Start(each, even)) for each in shapes]
+    best = max(trials, key=itemgetter(0))[1]
+    if len(shapes) > 1 and count > 1 and options.splits:
+        classes = _classes(data, best, data.n_speech_bins, RESTART_ROUNDS)
+        trials += map(tried, splits(data.z, data.frequencies, best, classes))
+    return max(trials, key=itemgetter(0))[1]
+
+
+def _with_activity(data: _Data, start: Start, rounds: int) -> Start:
     """Bins that begin without knowing who speaks when go astray, so they will begin again."""
     if not rounds:
-        return guess
-    n_bins = int(np.searchsorted(data.frequencies, start.TOP - 1))
-    posteriors = _classes(data, guess, n_bins, rounds).posteriors
-    return replace(guess, activity=band_means(posteriors, data.frequencies[:n_bins]))
+        return start
+    posteriors = _classes(data, start, data.n_speech_bins, rounds).posteriors
+    return replace(start, activity=band_means(posteriors, data.frequencies[: data.n_speech_bins]))
 
 
-def _classes(data: _Data, guess: start.Start, n_bins: int | None, rounds: int) -> Classes:
+def _classes(data: _Data, start: Start, n_bins: int | None, rounds: int) -> Classes:
     speech = data.z[:n_bins] * data.audible[:n_bins, None]
-    return refine(
-        speech, data.frequencies[:n_bins], guess.covariances[:n_bins], guess.activity, rounds
-    )
+    return refine(speech, data.frequencies[:n_bins], start, rounds)
 
 
-def _from_guess(data: _Data, guess: start.Start, bins: slice, options: Options) -> Model:
-    classes = _classes(data, guess, bins.stop, min(options.rounds, RESTART_ROUNDS))
+def _from_start(data: _Data, start: Start, bins: slice, options: Options) -> Model:
+    classes = _classes(data, start, bins.stop, min(options.rounds, RESTART_ROUNDS))
     own = Classes(classes.posteriors[..., bins], classes.covariances[bins])
     return _learnt(data, own, bins, slice(None), options.span, options.iterations)
 
 
-def _from_solos(data: _Data, alone: np.ndarray, bins: slice, options: Options) -> Model:
+def _from_solos(data: _Data, alone: np.ndarray, options: Options) -> Model:
     """Each is learnt alone first. Together, one who says little would take others' echoes."""
-    z, early, models = data.z[bins], round(ALONE_SHARE * options.iterations), []
+    z, early, models = data.z, round(ALONE_SHARE * options.iterations), []
     for frames in alone:
-        own = z[..., frames] * data.audible[bins][:, None, frames]
+        own = z[..., frames] * data.audible[:, None, frames]
         classes = Classes(
-            np.ones((frames.sum(), 1, len(z)), np.float32), start.shape_of(own)[:, None]
+            np.ones((frames.sum(), 1, len(z)), np.float32), _shape_of(own)[:, None]
         )
-        models.append(_learnt(data, classes, bins, frames, options.span, early))
+        models.append(_learnt(data, classes, slice(None), frames, options.span, early))
     longest = models[int(alone.sum(axis=1).argmax())]  # whose noise class is kept
     covariances = [
         np.hstack([*(model.covariances[part][:, :1] for model in models), each[:, 1:]])
@@ -155,6 +176,13 @@ def _from_solos(data: _Data, alone: np.ndarray, bins: slice, options: Options) -
     model = replace(longest, covariances=covariances, n_talkers=len(alone), variances=variances)
     model = model.restarted(z, slice(None)).roughly_fitted(z).in_turns()
     return model.updated(z, 1, learn=False).updated(z, options.iterations - early)
+
+
+def _shape_of(z: np.ndarray) -> np.ndarray:
+    """(bins, dimensions, dimensions) at unit trace: where observations of one talker come from."""
+    units = unit(z, 1)
+    scatters = units @ adjoint(units) + np.eye(z.shape[1], dtype=np.float32)
+    return scatters / np.einsum("fii->f", scatters).real[:, None, None]
 
 
 def _learnt(
@@ -175,9 +203,8 @@ def _learnt(
         variances = np.concatenate([variances, np.ones_like(power)], axis=1)
         covariances = np.concatenate([covariances, noise.covariance[bins, None]], axis=1)
     variances = np.ascontiguousarray(variances)
-    model = Model(
-        data.frequencies[bins], data.subspace, [covariances], count, variances, slice(None)
-    )
+    hertz = data.frequencies[bins]
+    model = Model(hertz, data.subspace, in_ranges(covariances, hertz), count, variances, slice(None))
     model = model.updated(z, SINGLE_FRAME_ITERATIONS)
     span = min(span, round(0.42 * data.z.shape[-1] ** 0.5))  # R's need for data grows as its square
     return _with_reverberation(model, span).updated(z, iterations)
@@ -185,11 +212,8 @@ def _learnt(
 
 def _with_reverberation(model: Model, span: int) -> Model:
     """A single-frame model, spread over as many frames as each range can afford."""
-    (covariances,) = model.covariances
-    edges = np.searchsorted(model.frequencies, np.array(list(MAX_SIZES)[:-1]) - 1)
     spreads = [
-        multiframe.spread(part, max(1, min(span, largest // part.shape[-1])))
-        for part, largest in zip(np.split(covariances, edges), MAX_SIZES.values(), strict=True)
-        if len(part)
+        multiframe.spread(part, max(1, min(span, own.size // part.shape[-1])))
+        for part, own in zip(model.covariances, RANGES, strict=False)
     ]
     return replace(model, covariances=spreads)

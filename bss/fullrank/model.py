@@ -10,11 +10,12 @@ from . import multiframe
 from .gaps import Gaps
 from .noise import sounding_frames
 from .presence import leads, presence, usual_leads
+from .ranges import RANGES
 from .subspace import Subspace
 
 # A new stretch gets rough iterations, with at most so many frames times dimensions in the lowest
 # range, and then whole ones: in a conversation, just where talkers overlap.
-ROUGH_ITERATIONS, ROUGH_SIZE = 3, 9
+ROUGH_ITERATIONS, ROUGH_SIZE, ROUGH_TOP = 3, 9, 4000
 ITERATIONS_IN_TURNS, ITERATIONS_AT_ONCE = 3, 5
 CONTEXT = 6  # frames around an overlap that its echoes reach
 MAX_EXCESS = 4.0  # an output's norm over the mixture's, in a bin that rounding has not ruined
@@ -70,8 +71,8 @@ class Model:
     def roughly_fitted(self, z: np.ndarray) -> "Model":
         """Variances from a model with little reverberation, at a small part of the cost."""
         size = z.shape[1]
-        sizes = [max(1, ROUGH_SIZE // size) * size] + [size] * (len(self.covariances) - 1)
-        pairs = zip(self.covariances, sizes, strict=True)
+        sizes = [max(1, ROUGH_SIZE // size * (each.top <= ROUGH_TOP)) * size for each in RANGES]
+        pairs = zip(self.covariances, sizes, strict=False)
         short = [multiframe.shortened(*pair, self.n_talkers) for pair in pairs]
         rough = replace(self, covariances=short).updated(z, ROUGH_ITERATIONS, learn=False)
         return replace(self, variances=rough.variances)

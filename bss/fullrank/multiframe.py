@@ -25,9 +25,11 @@ from ..compiled.hermitian import fill
 from ..compiled.jit import inline, kernel
 from ..compiled.lanes import Lanes, abs2, conj, if_below, maximum
 from ..compiled.threads import map_threads
+from .ranges import RANGES
 from .variances import LEAST, MOST, update_variances
 
-DECAY = 0.2  # of the power from frame to frame, at the start
+DECAY = 0.3  # of the power from frame to frame, at the start
+MOMENTUM = 0.5  # the share of R's last step that its next repeats, which halves the iterations
 TAPER = 0.99  # each update shrinks R by this for each frame of lag, or it would fit chance
 FLOOR = 1e-6  # on the diagonal of S, where z has unit variance
 MAX_GROWTH = 10.0  # a covariance's step is refused past this, as rounding has then ruined its sums
@@ -39,6 +41,7 @@ class _Bin(NamedTuple):
 
     z: Lanes  # (frames, M)
     covariances: Lanes  # (classes, L M, L M)
+    velocities: Lanes  # the same shape: the transpose of K - I in each one's last step
     heard: np.ndarray  # (tiles, classes): in each tile of frames, those that sound come first
     n_heard: np.ndarray  # (tiles,)
 
@@ -79,7 +82,8 @@ def fit(
 ) -> tuple[np.ndarray, list[np.ndarray], float]:
     """New variances and covariances, and the log-likelihood per slot before the last update.
 
-    Arrays are as in `Model`. Without `learn`, only the talkers' variances change.
+    Arrays are as in `Model`. Without `learn`, only the talkers' variances change. The
+    upper ranges stop after their share of the iterations.
     """
     variances = np.array(variances, order="C")
     bins, likelihoods = _Bins(z, covariances, variances), np.empty(len(z))
@@ -93,12 +97,15 @@ def fit(
         from_lanes(work.slot_sums[..., 1], counts[..., group], axis=-1)
         from_lanes(work.likelihood, likelihoods[None, group], axis=-1)
 
-    for _ in range(iterations):
-        bins.each(step, variances)
-        update_variances(variances, traces, powers, counts, frequencies, n_talkers)
+    for iteration in range(iterations):
+        n_ranges = sum(iteration < each.effort * iterations for each in RANGES)
+        n_bins = sum(map(len, covariances[:n_ranges]))
+        bins.each(step, variances[..., :n_bins])
+        update_variances(variances, traces, powers, counts, frequencies[:n_bins], n_talkers)
         if learn:  # noise is stationary, so it is pooled over all frames
-            power, count = (each[:, n_talkers:].sum(axis=0) for each in (powers, counts))
-            variances[:, n_talkers:] = (power / (count + np.float32(1e-20))).clip(LEAST, MOST)
+            noise = np.s_[:, n_talkers:, :n_bins]
+            power, count = powers[noise].sum(axis=0), counts[noise].sum(axis=0)
+            variances[noise] = (power / (count + np.float32(1e-20))).clip(LEAST, MOST)
     return (
         variances,
         bins.covariances() if learn else covariances,
@@ -144,6 +151,7 @@ class _Bins:
             return group, _Bin(
                 NATIVE.to_lanes(z[group].T, axis=-1),
                 NATIVE.to_lanes(covariances[part][own], axis=0),
+                NATIVE.complex(*covariances[part].shape[1:]),
                 *heard,
             )
 
@@ -152,6 +160,8 @@ class _Bins:
     def each(
         self, work_on: Callable[[slice, _Bin, _Workspace], None], variances: np.ndarray
     ) -> None:
+        """Work on each group of the bins that `variances` covers."""
+
         def run(pair: tuple[slice, _Bin]) -> None:
             group, known = pair
             spare = self._spare[known.covariances.shape]
@@ -163,7 +173,7 @@ class _Bins:
             work_on(group, known, work)
             spare.append(work)
 
-        map_threads(run, self._groups)
+        map_threads(run, [pair for pair in self._groups if pair[0].stop <= variances.shape[-1]])
 
     def covariances(self) -> list[np.ndarray]:
         found = [np.empty(each.shape, np.complex64) for each in self._covariances]
@@ -198,7 +208,8 @@ def _step(known: _Bin, work: _Workspace, learn: bool) -> None:
     gather(known, work, known.z.shape[1], learn)
     weigh_evidence(work)
     for n in range(len(known.covariances) if learn else 0):
-        update_covariance(known.covariances[n], n, work, known.z.shape[1])
+        set_step(known.velocities[n], n, work)
+        update_covariance(known.covariances[n], work, known.z.shape[1])
 
 
 @kernel
@@ -297,16 +308,13 @@ def weigh_evidence(work: _Workspace) -> None:
 
 
 @inline
-def update_covariance(covariance: Lanes, n: int, work: _Workspace, n_rows: int) -> None:
-    """R <- K R K^H, with K = 2 (observed + expected)^-1 observed.
+def update_covariance(covariance: Lanes, work: _Workspace, n_rows: int) -> None:
+    """R <- K R K^H, with K from `set_step`. A frame has `n_rows` rows.
 
-    K is the identity where the gradient vanishes, and its eigenvalues lie between 0 and 2. The
-    step needs far fewer iterations than EM. Taken as (K L)(K L)^H with L L^H = R, it keeps R
-    positive whatever the rounding. A frame has `n_rows` rows.
+    Taken as (K L)(K L)^H with L L^H = R, the step keeps R positive whatever the rounding.
     """
     factor, step, root = work.matrices[0], work.matrices[1], work.matrices[2]
     size = len(covariance)
-    set_step(n, work)
     old_level, new_level = 0.0, 1e-20
     for i in range(size):
         old_level += covariance[i, i].real
@@ -332,8 +340,11 @@ def update_covariance(covariance: Lanes, n: int, work: _Workspace, n_rows: int) 
 
 
 @inline
-def set_step(n: int, work: _Workspace) -> None:
-    """The transpose of K, in `work.matrices[1]`."""
+def set_step(velocity: Lanes, n: int, work: _Workspace) -> None:
+    """K = 2 (observed + expected)^-1 observed, with momentum; transposed, in `work.matrices[1]`.
+
+    K is the identity where the gradient vanishes. It needs far fewer iterations than EM.
+    """
     total, step = work.matrices[0], work.matrices[1]
     level = 1e-20
     for i in range(len(step)):
@@ -345,4 +356,6 @@ def set_step(n: int, work: _Workspace) -> None:
     factorise(total, level * 1e-7)
     for i in range(len(step)):
         solve(total, step[i])
+        for j in range(len(step)):
+            velocity[i, j] = step[i, j] = step[i, j] + MOMENTUM * velocity[i, j]
         step[i, i] += 1.0

@@ -24,6 +24,14 @@ LOCAL_FLOOR, BAND_FLOOR = 0.1, 1e-4  # the priors can favour a class, but not ru
 
 
 @dataclass(frozen=True)
+class Start:
+    covariances: np.ndarray
+    """(bins, classes, dimensions, dimensions), of the whitened observations."""
+    activity: np.ndarray
+    """(frames, classes, bands): each one's share of the lowest bands, or of all."""
+
+
+@dataclass(frozen=True)
 class Classes:
     posteriors: np.ndarray
     """(frames, classes, bins)."""
@@ -44,14 +52,9 @@ class _Work(NamedTuple):
     vector: Lanes
 
 
-def refine(
-    z: np.ndarray,
-    frequencies: np.ndarray,
-    covariances: np.ndarray,
-    activity: np.ndarray,
-    rounds: int,
-) -> Classes:
-    """Classify (bins, dimensions, frames) observations, from a start's two arrays."""
+def refine(z: np.ndarray, frequencies: np.ndarray, start: Start, rounds: int) -> Classes:
+    """Classify (bins, dimensions, frames) observations. The start may cover more bins."""
+    covariances, activity = start.covariances, start.activity
     (n_bins, size, n_frames), n_classes = z.shape, covariances.shape[1]
     observations = map_threads(
         lambda bins: NATIVE.to_lanes(z[bins].T, axis=-1), NATIVE.groups(n_bins)

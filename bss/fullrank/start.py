@@ -1,7 +1,9 @@
-"""First guesses at talkers who are seldom alone. Each suits some recordings."""
+"""First guesses at talkers who are seldom alone, from two witnesses: the 2007 method and onsets.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+A guess is (talkers, channels, bins) *paths*: how each talker's direct sound reaches the microphones.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,70 +12,68 @@ from ..align.regional import standardised
 from ..classification import classify
 from ..compiled.threads import map_threads
 from ..vectors import unit
-from .direct_path import fit_direct_paths, starting_covariances
+from .direct_path import fit_direct_paths
 from .pooling import band_means, nearby_bands
-from .subspace import Subspace, adjoint
 
 TOP = 4000  # hertz: the two-stage method looks no higher
 ITERATIONS = 20
 DIRECTION_WEIGHT = 0.4  # against activity, in judging an alignment
+COMPARED = 500, TOP  # hertz: where two paths are compared. Lower down, all are alike.
+SAME_PATH = 0.7  # the squared cosine of their phases
 
 
-@dataclass(frozen=True)
-class Start:
-    covariances: np.ndarray
-    """(bins, talkers, dimensions, dimensions), of the whitened observations."""
-    activity: np.ndarray
-    """(frames, talkers, bands): each talker's share of the lowest bands, or of all."""
-
-
-def shape_of(z: np.ndarray) -> np.ndarray:
-    """(bins, dimensions, dimensions) at unit trace: where observations of one talker come from."""
-    units = unit(z, 1)
-    scatters = units @ adjoint(units) + np.eye(z.shape[1], dtype=np.float32)
-    return scatters / np.einsum("fii->f", scatters).real[:, None, None]
-
-
-def from_delays(
-    delays: np.ndarray,
-    frequencies: np.ndarray,
-    subspace: Subspace,
-    distinct: Sequence[int],
-    n_frames: int,
-) -> Start:
-    """From (talkers, distinct channels) delays, with each microphone's average gain."""
-    gains = np.sqrt(np.einsum("fii->if", subspace.covariance).real[list(distinct)])
-    paths = gains * np.exp(-2j * np.pi * delays[..., None] * frequencies)
-    activity = np.full((n_frames, len(delays), 1), 1 / len(delays), np.float32)
-    return Start(starting_covariances(paths, subspace, distinct), activity)
-
-
-def from_two_stages(
+def guesses(
     spectrogram: np.ndarray,
     audible: np.ndarray,
     frequencies: np.ndarray,
-    subspace: Subspace,
-    distinct: Sequence[int],
     n_talkers: int,
+    delays: np.ndarray | None,
     seed: int,
-    delays: bool,
-) -> Iterator[Start]:
+) -> list[np.ndarray]:
+    """One guess if the 2007 method confirms the onsets' `delays`, and else all that there are.
+
+    Onsets give the better delays, as they precede the echoes, and the 2007 method the better gains.
+    """
+    low = slice(np.searchsorted(frequencies, TOP - 1))
+    runs = two_stage_centroids(spectrogram[:, low], audible[low], frequencies[low], n_talkers, seed)
+    fitted = (fit_direct_paths(centroids, frequencies) for centroids in runs)
+    if delays is None:
+        return list(fitted)
+    phases, found = np.exp(-2j * np.pi * delays[..., None] * frequencies), []
+    for paths in fitted:
+        partners, agreed = _partners(paths, phases, frequencies)
+        found.append(np.where(agreed[:, None, None], np.abs(paths) * phases[partners], paths))
+        if agreed.all():
+            return found[-1:]
+    return [*found, np.linalg.norm(spectrogram, axis=-1) * phases]
+
+
+def _partners(
+    paths: np.ndarray, others: np.ndarray, frequencies: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each path: the nearest of the others, and whether the two are the same talker."""
+    band = slice(*np.searchsorted(frequencies, COMPARED))
+    first, second = (unit(np.sign(each[..., band]), 1) for each in (paths, others))
+    likeness = (np.abs(np.einsum("imf,jmf->ijf", first.conj(), second)) ** 2).mean(axis=-1)
+    partners = likeness.argmax(axis=1)
+    is_mutual = likeness.argmax(axis=0)[partners] == np.arange(len(paths))
+    return partners, is_mutual & (likeness.max(axis=1) > SAME_PATH)
+
+
+def two_stage_centroids(
+    spectrogram: np.ndarray, audible: np.ndarray, frequencies: np.ndarray, n_talkers: int, seed: int
+) -> Iterator[np.ndarray]:
     """The 2007 method, whitened: on the audible slots and, in case the rest is speech, on all."""
-    low = slice(np.searchsorted(frequencies, TOP - 1) if delays else None)
-    x, audible = spectrogram[list(distinct), low], audible[low]
     for slots in [audible] if audible.mean() > 0.98 else [audible, np.ones_like(audible)]:
-        runs = _runs(x, slots, frequencies[low], n_talkers, seed)
-        _, centroids, activity = max(runs, key=lambda run: run[0])
-        paths = fit_direct_paths(centroids, frequencies) if delays else centroids
-        yield Start(starting_covariances(paths, subspace, distinct), activity)
+        yield _best_aligned(spectrogram, slots, frequencies, n_talkers, seed)
 
 
-def _runs(
+def _best_aligned(
     spectrogram: np.ndarray, audible: np.ndarray, frequencies: np.ndarray, n_sources: int, seed: int
-) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
+) -> np.ndarray:
     """One classification, aligned twice: Posterior usually does best, but in loud noise TDOA.
 
-    Each run is how well its bins agree on timing and direction, its centroids and its activity.
+    The centroids are from the alignment whose bins agree better on timing and direction.
     """
     spectrogram = spectrogram * audible
     classes = classify(spectrogram, n_sources, whitened=True, iterations=ITERATIONS, seed=seed)
@@ -86,17 +86,14 @@ def _runs(
     evidence = np.sqrt(audible.mean(axis=-1) + 0.003)
     sequences = standardised(classes.posteriors)
 
-    def judge(permutations: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    def judge(permutations: np.ndarray) -> tuple[float, np.ndarray]:
         centroids = permute(classes.centroids.swapaxes(1, 2), permutations).swapaxes(1, 2)
         weighted = centroids * evidence
-        paths = fit_direct_paths(weighted, frequencies)
-        paths /= np.linalg.norm(paths, axis=1, keepdims=True) + 1e-12
+        paths = unit(fit_direct_paths(weighted, frequencies), 1)
         direction = (np.abs(np.vecdot(paths.mT, centroids.mT)) ** 2 * evidence).mean()
-        activity, shapes = (
-            band_means(permute(each, permutations).transpose(2, 0, 1), frequencies)
-            for each in (classes.posteriors, sequences)
-        )
+        shapes = band_means(permute(sequences, permutations).transpose(2, 0, 1), frequencies)
         nearby = standardised(nearby_bands(shapes, shapes.shape[-1]).T)
-        return np.vecdot(nearby, shapes.T).mean() + DIRECTION_WEIGHT * direction, weighted, activity
+        return np.vecdot(nearby, shapes.T).mean() + DIRECTION_WEIGHT * direction, weighted
 
-    return iter(map_threads(lambda aligner: judge(aligner(bins)), [posterior, tdoa]))
+    runs = map_threads(lambda aligner: judge(aligner(bins)), [posterior, tdoa])
+    return max(runs, key=lambda run: run[0])[1]

@@ -9,7 +9,9 @@ FRAME_WEIGHT, BIN_WEIGHT = 0.12, 0.17  # of each adjacent slot in a variance
 LEVEL_FRAME_WEIGHT = 0.2  # the same, in a band's level
 # Speech sounds in many bands at once. This holds back a variance that stands far above the talker's
 # power in the bands around it, so that noise and rumble do not go to someone who is silent.
-RESTRAINT, RESTRAINT_IN_NOISE = 0.1, 1.1  # the second counts by the noise's share of the band
+RESTRAINT, RESTRAINT_IN_NOISE = 0.27, 2.4  # the second counts by the noise's share of the band
+LEAST_COUNT = 0.09  # dimensions: the restraint eases as a variance rests on fewer, down to these
+MAX_FALL, MAX_RISE = 0.2, 3.0  # the ratios up to which a variance's step is lengthened
 LEAST, MOST = 1e-9, 1e6  # a variance, where z has unit variance; a pure tone can ruin the sums
 
 
@@ -24,26 +26,27 @@ def update_variances(
     """MacKay's fixed point: the power of a slot's estimate, over the dimensions that it rests on.
 
     `traces` are those of R, as (classes, bins). The others are (frames, classes, bins). Where a
-    talker's variances are zero, they stay so.
+    talker's variances are zero, they stay so. Only the bins at `frequencies`, the lowest, change.
     """
     size = band_size(frequencies)
-    levels = _band_levels(variances, traces, size)[:, : n_talkers + 1]  # the rest stand for gaps
+    levels = _band_levels(variances, traces, len(frequencies), size)
+    levels = levels[:, : n_talkers + 1]  # the rest stand for gaps
     levels[..., 0] = levels[..., :2][..., -1]  # an array hears too little in the lowest band
     nearby = pooled(nearby_bands(levels, levels.shape[-1]), LEVEL_FRAME_WEIGHT, 0)
     noise = levels[:, n_talkers:].sum(1, keepdims=True) / (levels.sum(1, keepdims=True) + LEAST)
-    expected = nearby[:, :n_talkers] / (RESTRAINT + RESTRAINT_IN_NOISE * noise) ** 2
+    expected = nearby[:, :n_talkers] / (RESTRAINT + RESTRAINT_IN_NOISE * noise) ** 4
     weights = np.float32(FRAME_WEIGHT), np.float32(BIN_WEIGHT)
-    _divide(variances, powers, counts, traces, 1 / (expected + LEAST), size, *weights)
+    _divide(variances, powers, counts, traces, 1 / (expected + LEAST), len(frequencies), size, *weights)
 
 
 @kernel
-def _band_levels(variances: np.ndarray, traces: np.ndarray, size: int) -> np.ndarray:
-    n_frames, n_classes, n_bins = variances.shape
+def _band_levels(variances: np.ndarray, traces: np.ndarray, n_bins: int, size: int) -> np.ndarray:
+    n_frames, n_classes, _ = variances.shape
     levels = np.zeros((n_frames, n_classes, -(-n_bins // size)), np.float32)
     for t in range(n_frames):
         for n in range(n_classes):
             for band in range(levels.shape[-1] if variances[t, n, 0] else 0):
-                own, scales = variances[t, n, band * size :][:size], traces[n, band * size :]
+                own, scales = variances[t, n, band * size : n_bins][:size], traces[n, band * size :]
                 total = np.float32(0)
                 for f in range(len(own)):
                     total += own[f] * scales[f]
@@ -58,11 +61,12 @@ def _divide(
     counts: np.ndarray,
     traces: np.ndarray,
     restraints: np.ndarray,
+    n_bins: int,
     size: int,
     frame_weight: float,
     bin_weight: float,
 ) -> None:
-    (n_frames, n_talkers, n_bands), n_bins = restraints.shape, variances.shape[-1]
+    n_frames, n_talkers, n_bands = restraints.shape
     tiny, one, least, most = np.float32(1e-20), np.float32(1), np.float32(LEAST), np.float32(MOST)
     power, count = np.empty(n_bins, np.float32), np.empty(n_bins, np.float32)
     row, scales = np.empty(n_bins + 2, np.float32), np.empty(n_bands * size, np.float32)
@@ -77,4 +81,7 @@ def _divide(
             own, trace = variances[t, n], traces[n]
             for f in range(n_bins):
                 free = min(power[f] / (count[f] + tiny), most)
-                own[f] = free / (one + np.sqrt(free * trace[f] * scales[f])) + least
+                excess = np.sqrt(free * trace[f] * scales[f]) * (count[f] + np.float32(LEAST_COUNT))
+                target = free / (one + np.sqrt(excess))
+                step = min(max(target / own[f], np.float32(MAX_FALL)), np.float32(MAX_RISE))
+                own[f] = target * np.sqrt(np.sqrt(step)) + least

@@ -15,13 +15,15 @@ def fullrank(
     task: Task,
     *,
     delays: bool = Options.delays,
+    splits: bool = Options.splits,
     rounds: int = Options.rounds,
     span: int = Options.span,
     iterations: int = Options.iterations,
     noise: bool = Options.noise,
 ) -> Separation:
     """A model of each talker's place and reverberation, and its multichannel Wiener filter."""
-    options, diary = Options(delays, rounds, span, iterations, noise), Diary(task.sample_rate)
+    options = Options(delays, splits, rounds, span, iterations, noise)
+    diary = Diary(task.sample_rate)
     mixture = task.mixture - task.mixture.mean(axis=1, keepdims=True)
     census = task.census or take_census(mixture, task.sample_rate, task.distinct, task.n_sources)
     filters, sources, masks, images = [], [], [], []

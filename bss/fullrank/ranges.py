@@ -1,0 +1,32 @@
+"""The ranges of frequencies, and how much work each gets.
+
+Speech has most of its energy, and rooms ring longest, in the lowest. Higher up, a larger or longer
+fit gains little, and lets the classes drift away from talkers who move.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Range(NamedTuple):
+    top: float
+    """Hertz."""
+    size: int
+    """The most frames times dimensions in a covariance."""
+    effort: float
+    """Its share of any number of iterations."""
+
+
+RANGES = (
+    Range(4000 / 3, 24, 1.0),
+    Range(4000, 24, 0.45),
+    Range(8000, 16, 0.3),
+    Range(np.inf, 12, 0.2),
+)
+
+
+def in_ranges(values: np.ndarray, frequencies: np.ndarray) -> list[np.ndarray]:
+    """Split (bins, ...) values, whose first bin lies in the lowest range."""
+    edges = np.searchsorted(frequencies, [each.top - 1 for each in RANGES[:-1]])
+    return [part for part in np.split(values, edges) if len(part)]
