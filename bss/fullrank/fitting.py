@@ -24,7 +24,7 @@ WINDOW, HOP = 0.096, 0.032
 MIN_DIMENSIONS = 4  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
 SPARE_DIMENSIONS = 2  # but no more than this beyond the talkers, which limits a lone one
 MAX_AT_ONCE = 4  # talkers who take turns need no more dimensions than this
-SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 4, 2
+SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 2, 2  # more drift towards a worse fit, without echoes
 ALONE_SHARE = 0.6  # of the iterations, for which talkers who are heard alone are learnt alone
 TRIAL_BAND, TRIAL_ITERATIONS = (330, 990), 6  # where, in hertz, and how long starts are compared
 

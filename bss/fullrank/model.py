@@ -18,6 +18,7 @@ from .subspace import Subspace
 ROUGH_ITERATIONS, ROUGH_SIZE, ROUGH_TOP = 3, 9, 4000
 ITERATIONS_IN_TURNS, ITERATIONS_AT_ONCE = 3, 5
 CONTEXT = 6  # frames around an overlap that its echoes reach
+NOISE_MARGIN = 2.0  # the filter takes noise to be this much stronger: its bursts pass for speech
 MAX_EXCESS = 4.0  # an output's norm over the mixture's, in a bin that rounding has not ruined
 
 
@@ -98,7 +99,9 @@ class Model:
         x = spectrogram[:, :n_bins, self.frames]
         z = self.subspace.whiten(x)
         z = self.gaps.bridged(z) if self.gaps else z
-        parts = multiframe.wiener_filter(z, self.variances, self.covariances, self.n_talkers, size)
+        variances = self.variances.copy()
+        variances[:, self.n_talkers :] *= NOISE_MARGIN
+        parts = multiframe.wiener_filter(z, variances, self.covariances, self.n_talkers, size)
         excess = np.linalg.norm(parts[:, 0], axis=-1) / (np.linalg.norm(z[:, 0], axis=-1) + 1e-20)
         ruined = ~(excess.max(axis=0) < MAX_EXCESS)
         parts[:, :, ruined] = z[ruined, :size].swapaxes(0, 1) / self.n_talkers

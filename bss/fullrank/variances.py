@@ -9,7 +9,7 @@ FRAME_WEIGHT, BIN_WEIGHT = 0.12, 0.17  # of each adjacent slot in a variance
 LEVEL_FRAME_WEIGHT = 0.2  # the same, in a band's level
 # Speech sounds in many bands at once. This holds back a variance that stands far above the talker's
 # power in the bands around it, so that noise and rumble do not go to someone who is silent.
-RESTRAINT, RESTRAINT_IN_NOISE = 0.27, 2.4  # the second counts by the noise's share of the band
+RESTRAINT, RESTRAINT_IN_NOISE = 0.33, 2.7  # the second counts by the noise's share of the band
 LEAST_COUNT = 0.09  # dimensions: the restraint eases as a variance rests on fewer, down to these
 MAX_FALL, MAX_RISE = 0.2, 3.0  # the ratios up to which a variance's step is lengthened
 LEAST, MOST = 1e-9, 1e6  # a variance, where z has unit variance; a pure tone can ruin the sums
