@@ -33,7 +33,7 @@ MOMENTUM = 0.5  # the share of R's last step that its next repeats, which halves
 TAPER = 0.99  # each update shrinks R by this for each frame of lag, or it would fit chance
 FLOOR = 1e-6  # on the diagonal of S, where z has unit variance
 MAX_GROWTH = 10.0  # a covariance's step is refused past this, as rounding has then ruined its sums
-TILE = 12  # frames handled together, so that their sums stay in the first-level cache
+TILE = 16  # frames handled together, so that their sums stay in the first-level cache
 
 
 class _Bin(NamedTuple):
@@ -188,11 +188,11 @@ def _workspace(known: _Bin) -> _Workspace:
     length = (n_frames - 1) * size + band  # z, then the silence that its last slots reach into
     return _Workspace(
         variances=NATIVE.real(n_frames, n_classes),
-        band=NATIVE.band_matrix(length, band),
+        band=NATIVE.band_matrix(length, band | 1),  # an odd width spreads it over the cache sets
         solution=NATIVE.complex(length),
         slot_sums=NATIVE.real(n_frames, n_classes, 2),
         matrix_sums=NATIVE.complex(band, band, n_classes, 2),
-        tile=NATIVE.complex(TILE, 2),
+        tile=NATIVE.complex(TILE + band // size, 2),
         matrices=NATIVE.complex(3, band, band),
         column=NATIVE.complex(band),
         likelihood=NATIVE.real(1),
@@ -257,34 +257,38 @@ def solve_bin(known: _Bin, work: _Workspace) -> None:
 def gather(known: _Bin, work: _Workspace, size: int, learn: bool) -> None:
     """Sum y_t y_t^H and S^-1_t against each R_n and, to learn, with each v_n."""
     variances, y, tile = work.variances, work.solution, work.tile
-    n_frames, n_classes = variances.shape
+    (n_frames, n_classes), band = variances.shape, len(work.column)
     for t in range(n_frames):
         for n in range(n_classes):
             work.slot_sums[t, n, 0], work.slot_sums[t, n, 1] = 0.0, 0.0
-    for i in range(len(work.column) if learn else 0):
+    for i in range(band if learn else 0):
         for j in range(i + 1):
             for n in range(n_classes):
                 fill(work.matrix_sums[i, j, n], 0.0)
     for start in range(0, n_frames, TILE):
         count = min(TILE, n_frames - start)
         heard = known.heard[start // TILE, : known.n_heard[start // TILE]]
-        for i in range(len(work.column)):
-            for j in range(i + 1):
-                for t in range(count):
+        for j in range(size):
+            for i in range(j, band):  # entries of R that lie whole frames on share these values
+                n_lags = (band - 1 - i) // size + 1
+                for t in range(count + n_lags - 1):
                     row, column = (start + t) * size + i, (start + t) * size + j
                     tile[t, 0], tile[t, 1] = y[row] * conj(y[column]), work.band[row, column]
                 for n in heard:
-                    weight = conj(known.covariances[n, i, j]) * (1.0 if i == j else 2.0)
-                    sums = work.matrix_sums[i, j, n]
-                    observed, expected = sums[0], sums[1]
-                    for t in range(count):
-                        product, inverse = tile[t, 0], tile[t, 1]
-                        work.slot_sums[start + t, n, 0] += (weight * product).real
-                        work.slot_sums[start + t, n, 1] += (weight * inverse).real
+                    for lag in range(n_lags):
+                        row, column = i + lag * size, j + lag * size
+                        weight = conj(known.covariances[n, row, column]) * (1.0 if i == j else 2.0)
+                        observed = expected = 0.0
+                        for t in range(count):
+                            product, inverse = tile[t + lag, 0], tile[t + lag, 1]
+                            work.slot_sums[start + t, n, 0] += (weight * product).real
+                            work.slot_sums[start + t, n, 1] += (weight * inverse).real
+                            if learn:
+                                observed += variances[start + t, n] * product
+                                expected += variances[start + t, n] * inverse
                         if learn:
-                            observed += variances[start + t, n] * product
-                            expected += variances[start + t, n] * inverse
-                    sums[0], sums[1] = observed, expected
+                            work.matrix_sums[row, column, n, 0] += observed
+                            work.matrix_sums[row, column, n, 1] += expected
 
 
 @inline
