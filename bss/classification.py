@@ -6,7 +6,9 @@ time, which keeps the arithmetic units busy.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +33,7 @@ from .compiled.threads import map_threads
 START_VARIANCE = 0.1
 MIN_VARIANCE = 1e-6  # single precision cannot resolve smaller distances
 WHITENED_PSEUDO_COUNTS = 99.0
+LEAST_BAND = 1 << 23  # values of the spectrogram that are read at once
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,10 @@ def classify(
     `whitened` departs from the 2007 text in three ways: each bin is whitened and normalised again,
     the density has M - 1 dimensions in place of M, and each weight gets 99 pseudo-counts.
     """
-    if np.ndim(spectrogram) != 3 or len(spectrogram) < 2 or not spectrogram.size:
+    if len(shape := np.shape(spectrogram)) != 3 or shape[0] < 2 or 0 in shape:
         raise ValueError(
             "the spectrogram must be (channels, bins, frames) with at least 2 channels,"
-            f" not {np.shape(spectrogram)}"
+            f" not {shape}"
         )
     if n_sources < 1 or iterations < 0:
         raise ValueError(f"cannot fit {n_sources} classes in {iterations} iterations")
@@ -81,10 +84,12 @@ def classify(
     variances, weights = np.empty((2, n_sources, n_bins), np.float32)
     likelihoods = np.empty((2, n_bins), np.float32)
 
-    def classify_group(bins: slice) -> None:
-        observations = _rescaled(spectrogram[:, bins])
+    def classify_group(part: np.ndarray, first: int, own: slice) -> None:
+        observations, bins = _rescaled(part[:, own]), slice(first + own.start, first + own.stop)
         x = FIXED.to_lanes(observations.transpose(2, 0, 1), axis=-1)
-        model = _start(_draw_samples(observations, draws[:, bins]), n_frames)
+        samples = _draw_samples(observations, draws[:, bins])
+        del observations  # a long recording's are large
+        model = _start(samples, n_frames)
         _fit(x, model, whitened, iterations, dimensions, pseudo_counts)
         from_lanes(model.posteriors[:n_frames], posteriors[:, bins].transpose(2, 0, 1), axis=-1)
         from_lanes(model.centroids, centroids[..., bins], axis=-1)
@@ -92,10 +97,20 @@ def classify(
         from_lanes(model.weights, weights[:, bins], axis=-1)
         from_lanes(model.likelihoods, likelihoods[:, bins], axis=-1)
 
-    map_threads(classify_group, FIXED.groups(n_bins))
+    for band in _bands(n_bins, n_channels * n_frames):
+        groups = FIXED.groups(band.stop - band.start)
+        map_threads(partial(classify_group, spectrogram[:, band], band.start), groups)
     previous, last = likelihoods
     converged = (last - previous < 1e-4 * n_frames) & (iterations > 0)
     return Classification(posteriors, centroids, variances, weights, last, converged)
+
+
+def _bands(n_bins: int, bin_size: int) -> Iterator[slice]:
+    """The parts in which a deferred spectrogram is read. They shrink as the posteriors fill up."""
+    first, step = 0, 2 * FIXED.width
+    while first < n_bins:
+        size = max(LEAST_BAND // bin_size, (n_bins - first) // 3) // step * step + step
+        yield slice(first, first := min(first + size, n_bins))
 
 
 def _rescaled(observations: np.ndarray) -> np.ndarray:
@@ -126,7 +141,8 @@ class _Model(NamedTuple):
     weights: Lanes
     posteriors: Lanes
     likelihoods: Lanes  # the last two
-    products: Lanes  # x x^H of each frame
+    observations: Lanes  # x at unit norm, and whitened if asked
+    products: Lanes  # x x^H of four frames: all would not stay in the cache
     scatters: Lanes  # R of each class
     forms: Lanes  # the matrix of each class's log-density
     offsets: Lanes  # and its constant term
@@ -143,7 +159,8 @@ def _start(samples: np.ndarray, n_frames: int) -> _Model:
         weights=FIXED.real(n_sources),
         posteriors=FIXED.real(n_frames, n_sources),
         likelihoods=FIXED.real(2),
-        products=FIXED.real(n_frames, n_channels**2),
+        observations=FIXED.complex(n_frames, n_channels),
+        products=FIXED.real(4, n_channels**2),
         scatters=FIXED.real(n_sources, n_channels**2),
         forms=FIXED.real(n_sources, n_channels**2),
         offsets=FIXED.real(n_sources),
@@ -176,21 +193,19 @@ def _fit(
 
 @inline
 def observe(x: Lanes, model: _Model, whitened: bool) -> None:
-    """Normalise x and the starting centroids to unit norm, whiten them if asked, and form x x^H."""
+    """Normalise x and the starting centroids to unit norm, and whiten them if asked."""
     covariance = model.scatters[0]
     for t in range(len(x)):
         normalise(x[t])
-        outer(x[t], model.products[t])
-        add_scaled(covariance, 1.0, model.products[t])
+        add_scaled(model.observations[t], 1.0, x[t])
+        outer(x[t], model.products[0])
+        add_scaled(covariance, 1.0, model.products[0])
     if whitened:
         unpack(covariance, model.matrix)
         factorise(model.matrix, 1e-6 * len(x))
         for t in range(len(x)):
-            fill(model.vector, 0.0)
-            add_scaled(model.vector, 1.0, x[t])
-            forward_substitute(model.matrix, model.vector)
-            normalise(model.vector)
-            outer(model.vector, model.products[t])
+            forward_substitute(model.matrix, model.observations[t])
+            normalise(model.observations[t])
     for i in range(len(model.centroids)):
         if whitened:
             forward_substitute(model.matrix, model.centroids[i])
@@ -222,20 +237,21 @@ def expectation(model: _Model, dimensions: float, keep: bool) -> Lanes:
     clear_scatters(model)
     n_sources, n_channels = model.centroids.shape
     likelihood = 0.0
-    for first in range(0, len(model.products), 4):
+    for first in range(0, len(model.observations), 4):
         row = first if keep else 0
+        set_products(model, first)
         for i in range(n_sources):
-            for k, form in enumerate(four_dots(model.forms[i], model.products, first)):
+            for k, form in enumerate(four_dots(model.forms[i], model.products)):
                 model.posteriors[row + k, i] = form
         evidence = 1.0
         for k in range(4):
-            sounding = trace(model.products[first + k], n_channels)  # 1, or 0 in silence
+            sounding = trace(model.products[k], n_channels)  # 1, or 0 in silence
             add_scaled(model.posteriors[row + k], sounding, model.offsets)
             largest, total = softmax(model.posteriors[row + k])
             likelihood += largest
             evidence *= 1.0 + sounding * (total - 1.0)
         likelihood += log(evidence)
-        add_to_scatters(model, first, row)
+        add_to_scatters(model, row)
     return likelihood
 
 
@@ -255,21 +271,25 @@ def softmax(values: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inline
+def set_products(model: _Model, first: int) -> None:
+    for k in range(4):
+        outer(model.observations[first + k], model.products[k])
+
+
+@inline
 def clear_scatters(model: _Model) -> None:
     for i in range(len(model.scatters)):
         fill(model.scatters[i], 0.0)
 
 
 @inline
-def add_to_scatters(model: _Model, first: int, row: int) -> None:
+def add_to_scatters(model: _Model, row: int) -> None:
     """Four terms of R = sum over t of P(C_i | x) x x^H."""
-    p, x, t = model.posteriors, model.products, first
+    p, x = model.posteriors, model.products
     for i in range(len(model.scatters)):
         a, b, c, e = p[row, i], p[row + 1, i], p[row + 2, i], p[row + 3, i]
         for d in range(x.shape[1]):
-            model.scatters[i, d] += (
-                a * x[t, d] + b * x[t + 1, d] + c * x[t + 2, d] + e * x[t + 3, d]
-            )
+            model.scatters[i, d] += a * x[0, d] + b * x[1, d] + c * x[2, d] + e * x[3, d]
 
 
 @inline
@@ -310,9 +330,11 @@ def principal_eigenvector(model: _Model, i: int) -> Lanes:
 def unwhiten_centroids(x: Lanes, model: _Model) -> None:
     """Replace the centroids with those that the same posteriors give on the unwhitened x."""
     for t in range(len(x)):
-        outer(x[t], model.products[t])
+        fill(model.observations[t], 0.0)
+        add_scaled(model.observations[t], 1.0, x[t])
     clear_scatters(model)
     for first in range(0, len(x), 4):
-        add_to_scatters(model, first, first)
+        set_products(model, first)
+        add_to_scatters(model, first)
     for i in range(len(model.centroids)):
         principal_eigenvector(model, i)

@@ -7,17 +7,22 @@ import numpy as np
 from .stft import Stft
 from .task import Separation, Task
 
+PIECE = 1 << 18  # values at once, which stay in the cache
+
 
 def binary_masks(posteriors: np.ndarray) -> np.ndarray:
     """Equation (5): each slot goes to its most probable source, or on a tie to the first of them.
 
     (sources, bins, frames) to booleans of the same shape.
     """
-    masks = posteriors == posteriors.max(axis=0)
-    taken = masks[0].copy()
-    for mask in masks[1:]:
-        mask &= ~taken
-        taken |= mask
+    masks, step = np.empty(posteriors.shape, bool), max(1, PIECE // posteriors[:, :1].size)
+    for first in range(0, posteriors.shape[1], step):
+        own, part = masks[:, first : first + step], posteriors[:, first : first + step]
+        np.equal(part, part.max(axis=0), out=own)
+        taken = own[0].copy()
+        for mask in own[1:]:
+            mask &= ~taken
+            taken |= mask
     return masks
 
 
@@ -28,15 +33,11 @@ def apply_masks(masks: np.ndarray, stft: Stft, reference: int, signals: np.ndarr
     return stft.inverse(stft.forward(signals[reference]), signals.shape[-1], masks)
 
 
-def separate_by_masks(
-    task: Task, stft: Stft, spectrogram: np.ndarray, masks: np.ndarray
-) -> Separation:
-    """The result of any masking method, from the mixture's spectrogram and the masks."""
-    n_samples = task.mixture.shape[-1]
+def separate_by_masks(task: Task, stft: Stft, masks: np.ndarray) -> Separation:
+    """The result of any masking method."""
+    apply, images = partial(apply_masks, masks, stft, task.reference), None
+    if task.want_images:
+        images = stft.inverse(stft.forward(task.mixture), task.mixture.shape[-1], masks[:, None])
     return Separation(
-        sources=stft.inverse(spectrogram[task.reference], n_samples, masks),
-        images=stft.inverse(spectrogram, n_samples, masks[:, None]) if task.want_images else None,
-        masks=masks,
-        stft=stft,
-        apply=partial(apply_masks, masks, stft, task.reference),
+        sources=apply(task.mixture), images=images, masks=masks, stft=stft, apply=apply
     )

@@ -89,11 +89,10 @@ def separate(
     _check_result(result, task, getattr(function, "__name__", type(function).__name__))
     peak = precision(level)
     turns = find_turns(result.sources, task.sample_rate) if result.turns is None else result.turns
-    sources = result.sources * peak
+    result = replace(result, sources=(sources := result.sources * peak))  # frees the unscaled
     result = replace(
         result,
-        sources=sources,
-        residual=mixture[task.reference].astype(sources.dtype) - sources.sum(axis=0),
+        residual=np.asarray(mixture[task.reference], sources.dtype) - sources.sum(axis=0),
         turns=turns,
         doubt=result.doubt or (task.census and task.census.doubt),
         images=None if result.images is None else result.images * peak,

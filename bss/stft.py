@@ -1,6 +1,8 @@
 """The short-time Fourier transform of section 2.1 and its exact inverse."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy.fft
@@ -10,6 +12,7 @@ from .compiled.threads import map_threads
 
 WINDOWS = {"hann": np.hanning, "hamming": np.hamming}
 BATCH_SAMPLES = 1 << 18  # frames are transformed in batches that stay in the cache
+LARGE = 100_000_000  # values, or 0.8 GB: a larger spectrogram is worth computing in parts
 
 
 @dataclass(frozen=True)
@@ -57,22 +60,26 @@ class Stft:
         """How many frames `forward` gives."""
         return (n_samples + self.length - 1) // self.hop
 
-    def forward(self, signals: np.ndarray, n_bins: int | None = None) -> np.ndarray:
-        """(..., samples) to (..., bins, frames): all bins, or the lowest `n_bins`."""
-        signals = np.asarray(signals)
+    def forward(
+        self, signals: np.ndarray, n_bins: int | None = None, first_bin: int = 0
+    ) -> np.ndarray:
+        """(..., samples) to (..., bins, frames): all bins, or those in `first_bin:n_bins`."""
+        signals, bins = np.asarray(signals), slice(first_bin, n_bins)
         real = np.float32 if signals.dtype == np.float32 else np.float64
         *leading, n_samples = signals.shape
         n_frames, lead_in = self.n_frames(n_samples), self.length - self.hop
-        shape = (*leading, len(self.frequencies(1)[:n_bins]), n_frames)
+        shape = (*leading, len(self.frequencies(1)[bins]), n_frames)
         spectrogram = np.empty(shape, np.result_type(real, np.complex64))
         taper = self.taper().astype(real)
 
         def transform(row: tuple[int, ...]) -> None:
-            padded = np.zeros(n_frames * self.hop + lead_in, real)
-            padded[lead_in : lead_in + n_samples] = signals[row]
-            frames = sliding_window_view(padded, self.length)[:: self.hop]
             for batch in self._batches(n_frames):
-                spectrogram[row][:, batch] = scipy.fft.rfft(frames[batch] * taper)[:, :n_bins].T
+                first = batch.start * self.hop - lead_in
+                padded = np.zeros(min(batch.stop, n_frames) * self.hop - first, real)
+                samples = signals[row][max(first, 0) : first + len(padded)]
+                padded[max(-first, 0) :][: len(samples)] = samples
+                frames = sliding_window_view(padded, self.length)[:: self.hop]
+                spectrogram[row][:, batch] = scipy.fft.rfft(frames * taper)[:, bins].T
 
         map_threads(transform, np.ndindex(*leading))
         return spectrogram
@@ -121,3 +128,33 @@ class Stft:
         taper = self.taper()
         phase = np.arange(self.length) % self.hop
         return taper / np.bincount(phase, taper**2)[phase]
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """Stands for a large spectrogram. `[channel]` and `[:, first:last]` compute just that part."""
+
+    stft: Stft
+    signals: np.ndarray
+    channels: Sequence[int]
+
+    @classmethod
+    def if_large(cls, stft: Stft, signals: np.ndarray, channels: Sequence[int]) -> Any:
+        """That of these channels of float32 signals: deferred, or else a plain array."""
+        deferred = cls(stft, signals, channels)
+        return deferred if np.prod(deferred.shape) > LARGE else deferred[:, :]
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        n_frames = self.stft.n_frames(self.signals.shape[-1])
+        return len(self.channels), self.stft.length // 2 + 1, n_frames
+
+    def __getitem__(self, key: int | tuple[slice, slice]) -> np.ndarray:
+        if not isinstance(key, tuple):
+            return self.stft.forward(self.signals[self.channels[key]])
+        first, last, _ = key[1].indices(self.shape[1])
+        part = self.stft.forward(self.signals, last, first)
+        return part if len(self.channels) == len(part) else part[list(self.channels)]
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        return self[:, :]

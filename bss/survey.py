@@ -8,9 +8,10 @@ from numbers import Integral
 import numpy as np
 
 from .checks import Signal, check_real
+from .compiled.threads import map_ahead
 
 STEP_SECONDS = 0.05  # of the envelopes
-STEPS_PER_BLOCK = 64
+STEPS_PER_BLOCK, BLOCKS_TOGETHER = 64, 4
 DROPOUT = 1e-5  # a channel has dropped out where its power falls this far behind the others'
 NEGLIGIBLE_STEPS, UNSTEADY = 6, 0.02  # dropouts that a channel may have, in steps or as a share
 # The talkers are learnt while all channels run, which must be this share of the time and this long.
@@ -121,23 +122,23 @@ def _dropouts(envelopes: np.ndarray) -> np.ndarray:
 def _scan(mixture: Signal, step: int) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
     """The peak and, in units of it, the channels' means, covariance and power in each step."""
     n_channels, n_samples = mixture.shape
-    peaks, sums, products, envelopes = [], [], [], []
-    for start in range(0, n_samples, step * STEPS_PER_BLOCK):
+
+    def scan(start: int) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
         block = np.asarray(mixture[:, start : start + step * STEPS_PER_BLOCK])
         check_real(block)
         block = block.astype(np.float64, order="C")
-        peaks.append(max(block.max(), -block.min()))
-        if not np.isfinite(peaks[-1]):
+        if not np.isfinite(peak := max(block.max(), -block.min())):
             channel, sample = np.argwhere(~np.isfinite(block))[0]
             raise ValueError(
                 f"the recording holds NaN or infinite values (channel {channel}, sample"
                 f" {start + sample}); repair or zero them"
             )
-        block /= peaks[-1] or 1.0
-        sums.append(block.sum(axis=1))
-        products.append(np.einsum("it,jt->ij", block, block))
+        block /= peak or 1.0
         steps = block[:, : block.shape[1] // step * step].reshape(n_channels, -1, step)
-        envelopes.append(steps.var(axis=-1))
+        return peak, block.sum(axis=1), np.einsum("it,jt->ij", block, block), steps.var(axis=-1)
+
+    blocks = map_ahead(scan, range(0, n_samples, step * STEPS_PER_BLOCK), BLOCKS_TOGETHER)
+    peaks, sums, products, envelopes = zip(*blocks, strict=True)
     peak = float(max(peaks))
     scales = np.array(peaks) / (peak or 1.0)
     means = scales @ np.array(sums) / n_samples

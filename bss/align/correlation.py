@@ -1,6 +1,7 @@
 """Stage two: alignment by correlation (section 4 of Sawada, Araki and Makino 2007)."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,14 @@ from .assignment import best_permutation, workspace
 from .interface import Bins
 
 MAX_SWEEPS = 100  # R(f) is not symmetric, so (14) is not certain to settle
+
+
+class _Sequences(NamedTuple):
+    """They are standardised as they are read, since a copy would double a long run's memory."""
+
+    values: np.ndarray  # (sources, bins, frames)
+    means: np.ndarray  # (sources, bins)
+    scales: np.ndarray  # (sources, bins): to unit norm, once the mean is gone
 
 
 def posterior(bins: Bins, *, adjacent: int = 3, harmonic: bool = True) -> np.ndarray:
@@ -29,8 +38,9 @@ def align_sequences(
     R(f) holds the `adjacent` bins on each side of f and, if `harmonic`, f/2 and 2f, each +-1.
     """
     n_sources, n_bins, n_frames = sequences.shape
-    standard = np.array(sequences.swapaxes(0, 1), np.float32, order="C")
-    spreads = np.empty((n_bins, n_sources), np.float32)
+    values = np.ascontiguousarray(sequences, np.float32).view()
+    values.flags.writeable = False  # as a user's may be: one compilation serves both
+    standard = _Sequences(values, *np.empty((2, n_sources, n_bins), np.float32))
     permutations = np.tile(np.arange(n_sources), (n_bins, 1))
     scratch = (
         np.empty((n_sources, n_frames), np.float32),
@@ -39,7 +49,7 @@ def align_sequences(
         *workspace(n_sources),
     )
     related = related_bins(n_bins, adjacent, harmonic)
-    _align(standard, spreads, related, permutations, np.zeros((2, n_bins), np.int64), scratch)
+    _align(standard, related, permutations, np.zeros((2, n_bins), np.int64), scratch)
     return np.ascontiguousarray(permutations.T)
 
 
@@ -58,52 +68,49 @@ def related_bins(n_bins: int, adjacent: int, harmonic: bool) -> np.ndarray:
 
 @kernel
 def _align(
-    sequences: np.ndarray,
-    spreads: np.ndarray,
+    sequences: _Sequences,
     related: np.ndarray,
     permutations: np.ndarray,
     clocks: np.ndarray,
     scratch: tuple,
 ) -> None:
-    for f in range(len(sequences)):
-        for i in range(sequences.shape[1]):
-            spreads[f, i] = standardise(sequences[f, i])
-    global_optimisation(sequences, spreads, permutations, scratch)
+    for i in range(len(sequences.values)):
+        for f in range(len(permutations)):
+            sequences.means[i, f], sequences.scales[i, f] = moments(sequences.values[i, f])
+    global_optimisation(sequences, permutations, scratch)
     local_optimisation(sequences, related, permutations, clocks, scratch)
 
 
 @inline
-def global_optimisation(
-    sequences: np.ndarray, spreads: np.ndarray, permutations: np.ndarray, scratch: tuple
-) -> None:
+def global_optimisation(sequences: _Sequences, permutations: np.ndarray, scratch: tuple) -> None:
     """Maximise (11) by alternating the centroids (12) and the permutations (13).
 
     The paper leaves the start open. Here each bin is first matched to the sum of those below it.
     """
     centroids = scratch[0]
     clear(centroids)
-    for f in range(len(sequences)):
-        improve(sequences[f], permutations[f], scratch)
+    for f in range(len(permutations)):
+        improve(sequences, f, permutations[f], scratch)
         for k in range(len(centroids)):
-            accumulate(centroids[k], 1.0, sequences[f, permutations[f, k]])
+            add_standardised(centroids[k], sequences, permutations[f, k], f)
     for _ in range(MAX_SWEEPS):
         clear(centroids)
-        for f in range(len(sequences)):
+        for f in range(len(permutations)):
             for k in range(len(centroids)):
                 i = permutations[f, k]
-                accumulate(centroids[k], spreads[f, i], sequences[f, i])
+                accumulate(centroids[k], 1.0, sequences.values[i, f], sequences.means[i, f])
         for k in range(len(centroids)):
             standardise(centroids[k])
         changed = False
-        for f in range(len(sequences)):
-            changed |= improve(sequences[f], permutations[f], scratch)
+        for f in range(len(permutations)):
+            changed |= improve(sequences, f, permutations[f], scratch)
         if not changed:
             break
 
 
 @inline
 def local_optimisation(
-    sequences: np.ndarray,
+    sequences: _Sequences,
     related: np.ndarray,
     permutations: np.ndarray,
     clocks: np.ndarray,
@@ -114,7 +121,7 @@ def local_optimisation(
     visited_at, changed_at = clocks[0], clocks[1]
     for sweep in range(1, MAX_SWEEPS):
         changed = False
-        for f in range(len(sequences)):
+        for f in range(len(permutations)):
             stale = False
             for g in related[f]:
                 stale |= g >= 0 and changed_at[g] >= visited_at[f]
@@ -123,23 +130,24 @@ def local_optimisation(
             clear(neighbours)
             for g in related[f]:
                 for k in range(len(neighbours) if g >= 0 else 0):
-                    accumulate(neighbours[k], 1.0, sequences[g, permutations[g, k]])
-            visited_at[f] = sweep * len(sequences) + f
-            if improve(sequences[f], permutations[f], scratch):
+                    add_standardised(neighbours[k], sequences, permutations[g, k], g)
+            visited_at[f] = sweep * len(permutations) + f
+            if improve(sequences, f, permutations[f], scratch):
                 changed_at[f], changed = visited_at[f], True
         if not changed:
             break
 
 
 @inline
-def improve(sequences: np.ndarray, permutation: np.ndarray, scratch: tuple) -> bool:
+def improve(sequences: _Sequences, f: int, permutation: np.ndarray, scratch: tuple) -> bool:
     """Move one bin to the permutation that correlates best with the targets, if that gains."""
     targets, scores, candidate, reals, integers = scratch
     n_sources = len(targets)
     beaten = False
     for k in range(n_sources):
         for i in range(n_sources):
-            scores[k, i] = inner(targets[k], sequences[i])
+            centred = inner(targets[k], sequences.values[i, f], sequences.means[i, f])
+            scores[k, i] = centred * sequences.scales[i, f]
         for i in range(n_sources):
             beaten |= scores[k, i] > scores[k, permutation[k]]
     if not beaten:
@@ -156,33 +164,41 @@ def improve(sequences: np.ndarray, permutation: np.ndarray, scratch: tuple) -> b
 
 
 @inline
-def standardise(sequence: np.ndarray) -> float:
-    """Give zero mean and unit norm, which makes rho an inner product. Returns the norm it had."""
-    total = 0.0
+def moments(sequence: np.ndarray) -> tuple[np.float32, np.float32]:
+    """The mean, and the scale that then gives unit norm. That makes rho an inner product."""
+    total, energy = 0.0, np.float32(0)
     for t in range(len(sequence)):
         total += sequence[t]
     mean = np.float32(total / len(sequence))
     for t in range(len(sequence)):
-        sequence[t] -= mean
-    norm = inner(sequence, sequence) ** 0.5
-    scale = np.float32(1 / norm if norm > 1e-18 else 0)
-    for t in range(len(sequence)):
-        sequence[t] *= scale
-    return norm
+        energy += (sequence[t] - mean) * (sequence[t] - mean)
+    return mean, np.float32(energy**-0.5 if energy > 1e-36 else 0)
 
 
 @inline
-def inner(a: np.ndarray, b: np.ndarray) -> np.float32:
+def standardise(sequence: np.ndarray) -> None:
+    mean, scale = moments(sequence)
+    for t in range(len(sequence)):
+        sequence[t] = (sequence[t] - mean) * scale
+
+
+@inline
+def add_standardised(total: np.ndarray, sequences: _Sequences, i: int, f: int) -> None:
+    accumulate(total, sequences.scales[i, f], sequences.values[i, f], sequences.means[i, f])
+
+
+@inline
+def inner(a: np.ndarray, b: np.ndarray, mean_of_b: float = 0.0) -> np.float32:
     total = np.float32(0)
     for t in range(len(a)):
-        total += a[t] * b[t]
+        total += a[t] * (b[t] - np.float32(mean_of_b))
     return total
 
 
 @inline
-def accumulate(total: np.ndarray, weight: float, sequence: np.ndarray) -> None:
+def accumulate(total: np.ndarray, weight: float, sequence: np.ndarray, mean: float = 0.0) -> None:
     for t in range(len(total)):
-        total[t] += np.float32(weight) * sequence[t]
+        total[t] += np.float32(weight) * (sequence[t] - np.float32(mean))
 
 
 @inline

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..masks import binary_masks
+from ..stft import Deferred
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +71,7 @@ def find_permutations(aligner: Aligner, bins: Bins, **parameters: Any) -> np.nda
 def read_only(bins: Bins) -> Bins:
     """Copies, since a view would let an aligner reach the original through `.base`."""
     copies: dict[str, Any] = {
-        k: v.copy() for k, v in vars(bins).items() if isinstance(v, np.ndarray)
+        k: np.array(v) for k, v in vars(bins).items() if isinstance(v, np.ndarray | Deferred)
     }
     for copy in copies.values():
         copy.flags.writeable = False

@@ -1,6 +1,7 @@
 """Arrays of lanes: the bins axis is cut into groups, and a kernel takes one group."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,8 @@ from numba import config
 from numba.extending import typeof_impl
 
 from .lanes import ComplexLanes, LanesArray, RealLanes
+
+PIECE = 1 << 15  # values
 
 
 class LaneArray(np.ndarray):
@@ -65,8 +68,8 @@ class Layout:
         """Turn the bins on `axis`, at most `width` of them, into lanes. Spare lanes are zero."""
         array = _bins_last(array, axis)
         lanes = (self.complex if np.iscomplexobj(array) else self.real)(*array.shape[:-1])
-        for part in lanes.dtype.names or ():
-            lanes[part][..., : array.shape[-1]] = getattr(array, part)
+        for packed, plain in _pieces(lanes, array):
+            packed[...] = plain
         return lanes
 
     def _zeros(self, shape: tuple[int, ...], parts: tuple[str, ...]) -> LaneArray:
@@ -88,9 +91,17 @@ NATIVE = Layout(32 if _has_wide_registers() else 16)
 
 def from_lanes(lanes: LaneArray, out: np.ndarray, axis: int = -2) -> None:
     """The reverse of `to_lanes`: fill `out`, whose bins are on `axis`."""
-    out = _bins_last(out, axis)
-    for part in lanes.dtype.names or ():
-        getattr(out, part)[...] = lanes[part][..., : out.shape[-1]]
+    for packed, plain in _pieces(lanes, _bins_last(out, axis)):
+        plain[...] = packed
+
+
+def _pieces(lanes: LaneArray, array: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Matching views of both, small enough that copying with a transpose stays in the cache."""
+    step = max(1, PIECE * len(array) // max(1, array.size))
+    for at in range(0, len(array), step):
+        for part in lanes.dtype.names or ():
+            packed, plain = lanes[part][at : at + step], getattr(array[at : at + step], part)
+            yield packed[..., : array.shape[-1]], plain
 
 
 def _bins_last(array: np.ndarray, axis: int) -> np.ndarray:

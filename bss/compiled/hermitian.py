@@ -21,14 +21,14 @@ def dot(a: Lanes, b: Lanes) -> Lanes:
 
 
 @inline
-def four_dots(vector: Lanes, rows: Lanes, first: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """With four consecutive rows, loading the vector only once."""
+def four_dots(vector: Lanes, rows: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """With four rows, loading the vector only once."""
     a = b = c = d = 0.0
     for i in range(len(vector)):
-        a += vector[i] * rows[first, i]
-        b += vector[i] * rows[first + 1, i]
-        c += vector[i] * rows[first + 2, i]
-        d += vector[i] * rows[first + 3, i]
+        a += vector[i] * rows[0, i]
+        b += vector[i] * rows[1, i]
+        c += vector[i] * rows[2, i]
+        d += vector[i] * rows[3, i]
     return a, b, c, d
 
 

@@ -17,7 +17,7 @@ from .pooling import band_means
 from .ranges import RANGES, in_ranges
 from .refinement import Classes, Start, refine
 from .splitting import splits
-from .start import TOP, guesses, two_stage_centroids
+from .start import guesses, two_stage_centroids
 from .subspace import Subspace, adjoint, find_subspace
 
 WINDOW, HOP = 0.096, 0.032
@@ -26,6 +26,7 @@ SPARE_DIMENSIONS = 2  # but no more than this beyond the talkers, which limits a
 MAX_AT_ONCE = 4  # talkers who take turns need no more dimensions than this
 SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 2, 2  # more drift towards a worse fit, without echoes
 ALONE_SHARE = 0.6  # of the iterations, for which talkers who are heard alone are learnt alone
+SPEECH_TOP = 4000  # hertz: the starts look no higher
 TRIAL_BAND, TRIAL_ITERATIONS = (330, 990), 6  # where, in hertz, and how long starts are compared
 
 
@@ -68,7 +69,7 @@ class _Data:
 
     @property
     def n_speech_bins(self) -> int:
-        return int(np.searchsorted(self.frequencies, TOP - 1))
+        return int(np.searchsorted(self.frequencies, SPEECH_TOP - 1))
 
 
 def fit(
@@ -89,12 +90,9 @@ def fit(
     if alone is not None and in_turns:
         model = _from_solos(data, alone[:, frames], options)
     else:
-        known = spectrogram[list(distinct)], data.audible, frequencies, count
-        paths = (
-            guesses(*known, census.delays, seed)
-            if options.delays
-            else list(two_stage_centroids(*known, seed))
-        )
+        low = slice(data.n_speech_bins if options.delays else None)
+        known = spectrogram[list(distinct), low], data.audible[low], frequencies, count, seed
+        paths = guesses(*known, census.delays) if options.delays else two_stage_centroids(*known)
         shapes = [starting_covariances(each, data.subspace, distinct) for each in paths]
         model = _from_start(data, _likeliest(data, shapes, options), slice(None), options)
     return replace(model, frames=frames, owners=census.owners)
@@ -163,9 +161,7 @@ def _from_solos(data: _Data, alone: np.ndarray, options: Options) -> Model:
     z, early, models = data.z, round(ALONE_SHARE * options.iterations), []
     for frames in alone:
         own = z[..., frames] * data.audible[:, None, frames]
-        classes = Classes(
-            np.ones((frames.sum(), 1, len(z)), np.float32), _shape_of(own)[:, None]
-        )
+        classes = Classes(np.ones((frames.sum(), 1, len(z)), np.float32), _shape_of(own)[:, None])
         models.append(_learnt(data, classes, slice(None), frames, options.span, early))
     longest = models[int(alone.sum(axis=1).argmax())]  # whose noise class is kept
     covariances = [
@@ -204,7 +200,9 @@ def _learnt(
         covariances = np.concatenate([covariances, noise.covariance[bins, None]], axis=1)
     variances = np.ascontiguousarray(variances)
     hertz = data.frequencies[bins]
-    model = Model(hertz, data.subspace, in_ranges(covariances, hertz), count, variances, slice(None))
+    model = Model(
+        hertz, data.subspace, in_ranges(covariances, hertz), count, variances, slice(None)
+    )
     model = model.updated(z, SINGLE_FRAME_ITERATIONS)
     span = min(span, round(0.42 * data.z.shape[-1] ** 0.5))  # R's need for data grows as its square
     return _with_reverberation(model, span).updated(z, iterations)

@@ -1,5 +1,6 @@
 """Frames in which a channel is missing: it dropped out, or its recorder was not running."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,17 +14,17 @@ LEAST_INTACT = 0.25  # of the frames; with fewer, a gap is rather what that chan
 UNKNOWN = 3.0  # a missing channel's variance, over the power in its slot
 
 
-def find_gaps(x: np.ndarray) -> np.ndarray:
+def find_gaps(x: np.ndarray, channels: list[int] | slice = slice(None)) -> np.ndarray:
     """(channels, frames) booleans, for (bins, channels, frames)."""
-    levels = np.abs(x[2::8]).sum(axis=0)  # an offset reaches only bins 0 and 1
+    levels = np.abs(x[2::8, channels]).sum(axis=0)  # an offset reaches only bins 0 and 1
     levels /= levels.mean(axis=1, keepdims=True) + 1e-30
     gaps = (levels**2 < DROPOUT * levels.max(axis=0) ** 2) & (levels.max(axis=0) > 1e-3)
     return binary_dilation(gaps, np.ones((1, 2 * OVERLAP + 1), bool)) if gaps.any() else gaps
 
 
-def intact_frames(x: np.ndarray) -> np.ndarray:
+def intact_frames(x: np.ndarray, channels: Sequence[int]) -> np.ndarray:
     """Those without a gap, if enough are. A gap would pass for a talker."""
-    intact = ~find_gaps(x).any(axis=0)
+    intact = ~find_gaps(x, list(channels)).any(axis=0)
     return intact | (intact.mean() < LEAST_INTACT)
 
 

@@ -110,7 +110,8 @@ def _signatures(
     def directions(block: int) -> np.ndarray:
         """(bins, channels, frames): at unit norm, or zero in the noise."""
         first, last = edges[block : block + 2]
-        samples = mixture[:, first * length : last * length][channels]
+        firsts = range(first * length, min(last * length, mixture.shape[1]), length)
+        samples = np.hstack([mixture[:, at : at + length][channels] for at in firsts])
         x = stft.forward(samples, high)[:, bins].swapaxes(0, 1)
         n_frames = (last - first) * SEGMENT_FRAMES
         x = np.pad(

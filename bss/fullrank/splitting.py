@@ -19,7 +19,9 @@ OVERLAP = 3  # frames closer than this share samples, and so lean alike by chanc
 MAX_SPLITS = 3  # each costs a trial
 
 
-def splits(z: np.ndarray, frequencies: np.ndarray, start: Start, classes: Classes) -> Iterator[Start]:
+def splits(
+    z: np.ndarray, frequencies: np.ndarray, start: Start, classes: Classes
+) -> Iterator[Start]:
     """The two most alike classes are merged, and the one so freed takes half of another."""
     bins = slice(*np.searchsorted(frequencies, BAND), EVERY)
     z, shapes, shares = z[bins], classes.covariances[bins], classes.posteriors[..., bins]

@@ -1,6 +1,6 @@
 """First guesses at talkers who are seldom alone, from two witnesses: the 2007 method and onsets.
 
-A guess is (talkers, channels, bins) *paths*: how each talker's direct sound reaches the microphones.
+A guess is (talkers, channels, bins) *paths*: how each one's direct sound reaches the microphones.
 """
 
 from collections.abc import Iterator
@@ -15,10 +15,9 @@ from ..vectors import unit
 from .direct_path import fit_direct_paths
 from .pooling import band_means, nearby_bands
 
-TOP = 4000  # hertz: the two-stage method looks no higher
 ITERATIONS = 20
 DIRECTION_WEIGHT = 0.4  # against activity, in judging an alignment
-COMPARED = 500, TOP  # hertz: where two paths are compared. Lower down, all are alike.
+COMPARED = 500, 4000  # hertz: where two paths are compared. Lower down, all are alike.
 SAME_PATH = 0.7  # the squared cosine of their phases
 
 
@@ -27,15 +26,15 @@ def guesses(
     audible: np.ndarray,
     frequencies: np.ndarray,
     n_talkers: int,
-    delays: np.ndarray | None,
     seed: int,
+    delays: np.ndarray | None,
 ) -> list[np.ndarray]:
     """One guess if the 2007 method confirms the onsets' `delays`, and else all that there are.
 
     Onsets give the better delays, as they precede the echoes, and the 2007 method the better gains.
+    The spectrogram may hold only the lowest of the frequencies.
     """
-    low = slice(np.searchsorted(frequencies, TOP - 1))
-    runs = two_stage_centroids(spectrogram[:, low], audible[low], frequencies[low], n_talkers, seed)
+    runs = two_stage_centroids(spectrogram, audible, frequencies, n_talkers, seed)
     fitted = (fit_direct_paths(centroids, frequencies) for centroids in runs)
     if delays is None:
         return list(fitted)
@@ -45,7 +44,11 @@ def guesses(
         found.append(np.where(agreed[:, None, None], np.abs(paths) * phases[partners], paths))
         if agreed.all():
             return found[-1:]
-    return [*found, np.linalg.norm(spectrogram, axis=-1) * phases]
+    gains = np.linalg.norm(spectrogram, axis=-1)
+    return [
+        *found,
+        np.pad(gains, ((0, 0), (0, len(frequencies) - gains.shape[1])), "edge") * phases,
+    ]
 
 
 def _partners(
@@ -65,7 +68,7 @@ def two_stage_centroids(
 ) -> Iterator[np.ndarray]:
     """The 2007 method, whitened: on the audible slots and, in case the rest is speech, on all."""
     for slots in [audible] if audible.mean() > 0.98 else [audible, np.ones_like(audible)]:
-        yield _best_aligned(spectrogram, slots, frequencies, n_talkers, seed)
+        yield _best_aligned(spectrogram, slots, frequencies[: len(slots)], n_talkers, seed)
 
 
 def _best_aligned(

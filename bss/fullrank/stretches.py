@@ -73,7 +73,8 @@ def stretches(
     hertz = stft.frequencies(sample_rate)
     hertz = hertz[hertz <= HIGHEST]
     spectrogram = stft.forward(census.excerpts, len(hertz))
-    intact = intact_frames(spectrogram[list(distinct)].swapaxes(0, 1))
+    census = replace(census, excerpts=np.empty((0, 0)))  # at a high rate, they are large
+    intact = intact_frames(spectrogram.swapaxes(0, 1), distinct)
     is_whole = n_learnt == n_samples and intact.all()
     alone = census.alone
     if alone is not None:

@@ -36,7 +36,9 @@ def update_variances(
     noise = levels[:, n_talkers:].sum(1, keepdims=True) / (levels.sum(1, keepdims=True) + LEAST)
     expected = nearby[:, :n_talkers] / (RESTRAINT + RESTRAINT_IN_NOISE * noise) ** 4
     weights = np.float32(FRAME_WEIGHT), np.float32(BIN_WEIGHT)
-    _divide(variances, powers, counts, traces, 1 / (expected + LEAST), len(frequencies), size, *weights)
+    _divide(
+        variances, powers, counts, traces, 1 / (expected + LEAST), len(frequencies), size, *weights
+    )
 
 
 @kernel

@@ -91,8 +91,7 @@ def duet(
     stft = checked_stft(
         task, window, hop, copies=len(task.mixture) + 2 * task.n_sources, taper="hamming"
     )
-    spectrogram = stft.forward(task.mixture)
-    pair, frequencies = spectrogram[channels], stft.frequencies(task.sample_rate)
+    pair, frequencies = stft.forward(task.mixture[channels]), stft.frequencies(task.sample_rate)
 
     alphas, delays = _grid(MAX_ALPHA, ALPHA_STEP), _grid(max_delay, DELAY_STEP)
     votes = _cast_votes(pair, frequencies, alphas, delays)
@@ -106,7 +105,7 @@ def duet(
 
     masks = _likelihood_masks(pair, frequencies, attenuations, source_delays)
     return DuetSeparation(
-        **vars(separate_by_masks(task, stft, spectrogram, masks)),
+        **vars(separate_by_masks(task, stft, masks)),
         attenuations=attenuations,
         delays=source_delays,
         histogram=Histogram(heights=heights / (heights.max() or 1), alphas=alphas, delays=delays),

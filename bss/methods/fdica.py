@@ -13,7 +13,7 @@ from ..task import Separation, Task
 from .channels import determined_channels
 from .linear import dithered, regress, separate_by_filters, transform, whitening
 from .options import check_count, checked_stft
-from .two_stage import Analysis
+from .two_stage import Analysis, finish
 
 SMOOTHING = np.float32(1e-4)
 """Rounds off the Laplace density's peak; in units of a source's mean power."""
@@ -39,7 +39,7 @@ def fdica(
     are the columns of the mixing matrices.
     """
     align = find_aligner(aligner)
-    return analyse(task, window=window, hop=hop, iterations=iterations).aligned_by(align)
+    return finish(analyse(task, window=window, hop=hop, iterations=iterations), align)
 
 
 def analyse(task: Task, *, window: float, hop: float, iterations: int) -> Analysis:

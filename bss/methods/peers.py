@@ -24,6 +24,7 @@ from .options import check_count, checked_stft
 
 MAX_COMPONENTS = 256
 START_ITERATIONS = 50  # of AuxIVA, which has settled by then
+SPARE_OUTPUTS = 1  # if microphones allow. It takes noise and echoes, and the weakest is dropped.
 GAUSSIAN_IVA = partial(pyroomacoustics.bss.auxiva, model="gauss")
 
 
@@ -133,12 +134,14 @@ def _determined(
     everything = stft.forward(dithered(task.mixture, task.seed))
     inputs = spectrogram = everything[channels]
     if len(channels) > task.n_sources:
-        inputs = transform(whitening(spectrogram, task.n_sources), spectrogram)
+        inputs = transform(whitening(spectrogram, task.n_sources + SPARE_OUTPUTS), spectrogram)
     outputs, frames = _demixed(inputs, spectrogram, iterations, *stages)
     everything, spectrogram = everything[..., frames], spectrogram[..., frames]
     # The filters are fitted to the outputs, since ILRMA rescales its own after it has used them.
     demixing, mixing = regress(outputs, spectrogram), regress(everything, outputs)
-    return separate_by_filters(task, stft, channels, demixing, mixing)
+    energies = (np.abs(mixing[:, task.reference].T) ** 2 * np.vecdot(outputs, outputs).real).sum(1)
+    kept = np.sort(np.argsort(-energies)[: task.n_sources])
+    return separate_by_filters(task, stft, channels, demixing[:, kept], mixing[..., kept])
 
 
 def _demixed(

@@ -6,9 +6,10 @@ import numpy as np
 from ..align import Aligner, Bins, find_aligner, permute
 from ..classification import classify
 from ..masks import binary_masks, separate_by_masks
+from ..stft import Deferred
 from ..task import Separation, Task
 from .options import check_count, checked_stft
-from .two_stage import Analysis, Classifier, own_classes
+from .two_stage import Analysis, Classifier, finish, own_classes
 
 CLASSIFIERS = ("paper", "whitened")
 
@@ -24,8 +25,9 @@ def sawada2007(
 ) -> Separation:
     """The two-stage method as published: classify each bin, align the classes, mask."""
     align = find_aligner(aligner)
-    stage = analyse(task, classifier=classifier, window=window, hop=hop, iterations=iterations)
-    return stage.aligned_by(align)
+    return finish(
+        analyse(task, classifier=classifier, window=window, hop=hop, iterations=iterations), align
+    )
 
 
 def analyse(
@@ -36,31 +38,30 @@ def analyse(
         raise ValueError(f"unknown classifier {classifier!r}: use {' or '.join(CLASSIFIERS)}")
     check_count("iterations", iterations)
     stft = checked_stft(task, window, hop, copies=len(task.mixture) + task.n_sources)
-    spectrogram = stft.forward(task.mixture)
     channels = sorted(task.distinct)
-    usable = spectrogram if len(channels) == len(spectrogram) else spectrogram[channels]
+    spectrogram = Deferred.if_large(stft, task.mixture, channels)
     frequencies = stft.frequencies(task.sample_rate)
     if callable(classifier):
         posteriors, centroids = own_classes(
-            classifier, usable, task.n_sources, task.seed, frequencies
+            classifier, spectrogram, task.n_sources, task.seed, frequencies
         )
     else:
         options: dict = {"whitened": classifier == "whitened", "iterations": iterations}
-        classes = classify(usable, task.n_sources, seed=task.seed, **options)
+        classes = classify(spectrogram, task.n_sources, seed=task.seed, **options)
         posteriors, centroids = classes.posteriors, classes.centroids
     bins = Bins(
         posteriors=posteriors,
         centroids=centroids,
-        spectrogram=usable,
+        spectrogram=spectrogram,
         frequencies=frequencies,
         reference=channels.index(task.reference),
         seed=task.seed,
         microphones=None if task.microphones is None else task.microphones[channels],
     )
+    masks = binary_masks(posteriors)
 
     def synthesise(permutations: np.ndarray) -> Separation:
-        masks = permute(binary_masks(bins.posteriors), permutations)
-        return separate_by_masks(task, stft, spectrogram, masks)
+        return separate_by_masks(task, stft, permute(masks, permutations))
 
     return Analysis(bins, stft, synthesise)
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..align import Aligner, Bins, find_permutations
 from ..stft import Stft
 from ..task import Separation
+from ..vectors import unit
 
 Classifier = Callable[..., Any]
 """`classifier(spectrogram, n_sources)` returns (sources, bins, frames) posteriors, or an object
@@ -25,8 +26,12 @@ class Analysis:
     synthesise: Callable[[np.ndarray], Separation]
     """From (sources, bins) permutations to the method's result."""
 
-    def aligned_by(self, aligner: Aligner) -> Separation:
-        return self.synthesise(find_permutations(aligner, self.bins))
+
+def finish(analysis: Analysis, aligner: Aligner) -> Separation:
+    """Align and synthesise. The bins are let go first, if the caller does not hold them."""
+    permutations, synthesise = find_permutations(aligner, analysis.bins), analysis.synthesise
+    del analysis
+    return synthesise(permutations)
 
 
 def own_classes(
@@ -39,7 +44,7 @@ def own_classes(
     """A user's posteriors, checked; and its centroids, or else those of the paper's M-step."""
     known = {"seed": seed, "frequencies": frequencies}
     wanted = known.keys() & inspect.signature(classifier).parameters.keys()
-    answer = classifier(spectrogram.copy(), n_sources, **{name: known[name] for name in wanted})
+    answer = classifier(np.array(spectrogram), n_sources, **{name: known[name] for name in wanted})
     posteriors = np.asarray(getattr(answer, "posteriors", answer), np.float32)
     shape = (n_sources, *spectrogram.shape[1:])
     if posteriors.shape != shape or not np.isfinite(posteriors).all():
@@ -49,6 +54,6 @@ def own_classes(
         )
     if hasattr(answer, "centroids"):
         return posteriors, np.asarray(answer.centroids, np.complex64)
-    x = (spectrogram / (np.linalg.norm(spectrogram, axis=0) + 1e-30)).swapaxes(0, 1)
+    x = unit(np.asarray(spectrogram), 0).swapaxes(0, 1)
     scatters = np.array([(x * weights[:, None]) @ x.conj().mT for weights in posteriors])
     return posteriors, np.linalg.eigh(scatters)[1][..., -1].mT.copy()

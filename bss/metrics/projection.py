@@ -110,7 +110,7 @@ def _lattice(
 def _through(
     errors: np.ndarray, rotations: np.ndarray, design: bool, energies: np.ndarray
 ) -> np.ndarray:
-    """(rows, lags, signals) after these taps, each of which uses up a lag and adds to `energies`."""
+    """(rows, lags, signals) after these taps. Each uses up a lag, and adds to `energies`."""
     (rows, lags, width), buffer = errors.shape, np.ascontiguousarray(errors).ravel()
     _run_taps(buffer, np.empty_like(buffer), lags, rotations, design, energies)
     return buffer[: rows * (lags - len(rotations)) * width].reshape(rows, -1, width)

@@ -39,7 +39,7 @@ def compute(cell: Cell, scene: Scene) -> Row:
         "medians": medians,
         "rarity": np.array([rarity]),
         "sources": _levels(bins.truth, floor),
-        "mixtures": _levels(bins.spectrogram[:2], floor),
+        "mixtures": _levels(np.asarray(bins.spectrogram)[:2], floor),
         "classes": binary_masks(bins.posteriors).argmax(axis=0).astype(np.uint8),
         "permutations": permutations[order].astype(np.uint8),
         "times": stage.stft.times(envelopes.shape[-1], scene.sample_rate),

@@ -13,7 +13,7 @@ def ideal_mask(
     """Give each slot to the source that is loudest there. Knows the sources."""
     stft = Stft.from_seconds(task.sample_rate, window, hop)
     masks = binary_masks(np.abs(stft.forward(truth)))
-    return separate_by_masks(task, stft, stft.forward(task.mixture), masks)
+    return separate_by_masks(task, stft, masks)
 
 
 ideal_mask.oracle = True  # type: ignore[attr-defined]
