@@ -215,3 +215,10 @@ def test_the_peers_get_a_good_start(method, n_channels, n_sources, floor):
     mixture += np.random.default_rng(0).normal(0, 0.01 * mixture.std(), mixture.shape)
     found = bss.separate(mixture, 8000, n_sources, method=method).sources
     assert sdrs(found, images[:, 0]).mean() > floor
+
+
+def test_iva_turns_a_spare_microphone_against_a_faint_third_talker():
+    images = delayed(speech(3, 0, 6, 8000), np.ones((3, 3)), np.outer([-2, 0.3, 2], range(3)))
+    images[2] *= 0.3
+    found = bss.separate(images.sum(axis=0), 8000, 2, method="auxiva").sources
+    assert sdrs(found, images[:2, 0]).min() > 15  # the third is only 10 dB down

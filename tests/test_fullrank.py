@@ -8,13 +8,14 @@ from scipy.ndimage import convolve1d
 from scipy.signal import resample_poly
 
 import bss
-from bss.fullrank import multiframe, refinement
+from bss.fullrank import multiframe, refinement, splitting
 from bss.fullrank.direct_path import fit_direct_paths
 from bss.masks import apply_masks, binary_masks
 
 FRAMES, SIZE, SPAN, TALKERS = 30, 2, 3, 3
 BINS = 44  # four bands, in more than one group of lanes
 HERTZ = 30.0 * np.arange(BINS)
+TAPER = 0.99 ** np.abs(np.subtract.outer(*[np.arange(SPAN).repeat(SIZE)] * 2))
 
 
 def talker_covariances(variances, covariances):
@@ -43,6 +44,16 @@ def many_bins(seed):
     return z.mT, padded, variances.transpose(1, 2, 0).astype(np.float32, "C"), covariances
 
 
+def plain_step(padded, v, r):
+    """K of each class, the observed and expected terms of each frame, and the likelihood."""
+    inverse = np.linalg.inv(talker_covariances(v, r).sum(axis=0))
+    y, reaches = inverse @ padded, [slice(t * SIZE, (t + SPAN) * SIZE) for t in range(FRAMES)]
+    terms = np.array([[np.outer(y[at], y[at].conj()), inverse[at, at]] for at in reaches])
+    observed, expected = np.einsum("tn,tkij->knij", v, terms)
+    likelihood = np.linalg.slogdet(inverse)[1] - np.vdot(padded, y).real
+    return 2 * np.linalg.solve(observed + expected, observed), terms, likelihood
+
+
 def with_neighbours(values, frame_weight, bin_weight):
     for axis, weight in (0, frame_weight), (2, bin_weight):
         values = convolve1d(values, [weight, 1 - 2 * weight, weight], axis, mode="nearest")
@@ -69,7 +80,7 @@ def test_the_filter_is_the_gaussian_conditional_mean(seed):
 
 
 @pytest.mark.parametrize("seed", range(2))
-@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.filterwarnings("ignore:invalid value", "ignore:divide by zero")
 def test_an_iteration_follows_its_formulas(seed):
     z, padded, variances, covariances = many_bins(seed)
     variances[: 26 * seed, 0] = 0  # a talker who is held silent
@@ -78,16 +89,10 @@ def test_an_iteration_follows_its_formulas(seed):
     )
 
     sums, likelihoods = [], []
-    reaches = [slice(t * SIZE, (t + SPAN) * SIZE) for t in range(FRAMES)]
     for f, (v, r) in enumerate(zip(variances.transpose(2, 0, 1), covariances, strict=True)):
-        inverse = np.linalg.inv(talker_covariances(v, r).sum(axis=0))
-        y = inverse @ padded[f]
-        likelihoods.append(np.linalg.slogdet(inverse)[1] - np.vdot(padded[f], y).real)
-        terms = np.array([[np.outer(y[at], y[at].conj()), inverse[at, at]] for at in reaches])
-        observed, expected = np.einsum("tn,tkij->knij", v, terms)
-        step = 2 * np.linalg.solve(observed + expected, observed)
-        lags = np.abs(np.subtract.outer(*[np.arange(SPAN).repeat(SIZE)] * 2))
-        assert np.allclose(learnt[f], step @ r @ step.conj().mT * 0.99**lags, atol=2e-3)
+        step, terms, own_likelihood = plain_step(padded[f], v, r)
+        likelihoods.append(own_likelihood)
+        assert np.allclose(learnt[f], step @ r @ step.conj().mT * TAPER, atol=2e-3)
         sums.append(np.einsum("nij,tkji->ktn", r, terms).real * [v**2, v])
     assert likelihood == pytest.approx(np.mean(likelihoods) / FRAMES, abs=1e-3)
 
@@ -96,11 +101,52 @@ def test_an_iteration_follows_its_formulas(seed):
     free = with_neighbours(power, 0.12, 0.17) / with_neighbours(count, 0.12, 0.17)
     traces = np.einsum("fnii->nf", covariances).real
     levels = (variances * traces).reshape(FRAMES, TALKERS, 4, 11).mean(axis=-1)[..., [1, 1, 2, 3]]
-    restraint = 0.1 + 1.1 * (levels[:, -1:] / levels.sum(axis=1, keepdims=True)).repeat(11, axis=-1)
+    restraint = 0.33 + 2.7 * (levels[:, -1:] / levels.sum(axis=1, keepdims=True)).repeat(
+        11, axis=-1
+    )
     usual = with_neighbours(with_nearby_bands(levels), 0.2, 0)
-    expected = free / (1 + restraint * np.sqrt(free * traces / usual))
+    rests_on = with_neighbours(count, 0.12, 0.17) + 0.09
+    target = free / (1 + restraint * (free * traces / usual) ** 0.25 * rests_on**0.5)
+    expected = target * np.clip(target / variances, 0.2, 3) ** 0.25
     expected[variances == 0] = 0
     assert np.allclose(found[:, :-1], expected[:, :-1], rtol=2e-3)
+
+
+def test_a_step_repeats_half_of_the_last_one():
+    z, padded, variances, covariances = many_bins(0)
+    (later, (once,), _), (_, (twice,), _) = (
+        multiframe.fit(z, HERTZ, variances, [covariances], TALKERS - 1, n) for n in (1, 2)
+    )
+    for f in range(0, BINS, 7):
+        first = plain_step(padded[f], variances[..., f], covariances[f])[0]
+        step = plain_step(padded[f], later[..., f], once[f])[0] + (first - np.eye(SPAN * SIZE)) / 2
+        assert np.allclose(twice[f], step @ once[f] @ step.conj().mT * TAPER, atol=3e-3)
+
+
+def test_the_upper_ranges_stop_after_their_share_of_the_iterations():
+    z, _, variances, covariances = many_bins(0)
+    parts = np.split(covariances, [22])
+    one, two = (multiframe.fit(z, HERTZ, variances, parts, TALKERS - 1, n) for n in (1, 2))
+    assert np.array_equal(one[0][..., 22:], two[0][..., 22:]) and np.array_equal(
+        one[1][1], two[1][1]
+    )
+    assert not np.allclose(one[0][..., :22], two[0][..., :22], rtol=0.05)
+
+
+def test_a_class_that_holds_two_talkers_is_split_by_who_is_louder():
+    rng = np.random.default_rng(0)
+    who, hertz = rng.integers(3, size=40).repeat(4), 30.0 * np.arange(100)
+    paths = rng.standard_normal((100, 3, 6)).view(complex)
+    z = paths[..., who] * rng.standard_normal((100, 1, 320)).view(complex)
+    z = (z + 0.1 * rng.standard_normal((100, 3, 320)).view(complex)).astype(np.complex64)
+    shares = np.array([who < 2, 0.6 * (who == 2), 0.4 * (who == 2)], np.float32).T[..., None]
+    units = z / np.linalg.norm(z, axis=1, keepdims=True)
+    shapes = np.einsum("tn,fit,fjt->fnij", shares[..., 0], units, units.conj()) / len(who)
+    classes = refinement.Classes(shares.repeat(100, axis=-1), shapes)
+
+    best, _ = splitting.splits(z, hertz, refinement.Start(shapes, shares), classes)
+    found = best.activity[..., 0].argmax(axis=1)
+    assert max((found == np.array(order)[who]).mean() for order in ([0, 2, 1], [2, 0, 1])) > 0.95
 
 
 def test_the_classification_with_tied_bins_follows_its_formulas():
@@ -108,7 +154,7 @@ def test_the_classification_with_tied_bins_follows_its_formulas():
     z = rng.standard_normal((BINS, 3, 2 * FRAMES)).view(complex)
     roots = rng.standard_normal((BINS, TALKERS, 3, 8)).view(complex)
     shapes, activity = roots @ roots.conj().mT, rng.dirichlet(np.ones(TALKERS), (FRAMES, 4)).mT
-    found = refinement.refine(z, HERTZ, shapes, activity.astype(np.float32), rounds=2)
+    found = refinement.refine(z, HERTZ, refinement.Start(shapes, activity.astype(np.float32)), 2)
 
     z /= np.linalg.norm(z, axis=1, keepdims=True)
     posteriors = np.zeros((FRAMES, TALKERS, BINS))

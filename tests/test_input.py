@@ -125,7 +125,7 @@ def test_clipping(room, method, floor):
 def test_fewer_talkers_than_asked_for(room, real):
     images = room.images[:real]
     sources = bss.separate(images.sum(axis=0), RATE, 3).sources
-    assert sdrs(sources, images[:, 0]).min() > 6
+    assert sdrs(sources, images[:, 0]).min() > 15
     assert sdrs(sources.sum(axis=0, keepdims=True), images.sum(axis=0)[:1]) > 15
 
 

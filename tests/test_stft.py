@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import get_window
 
+import bss
 from bss import Stft
 
 
@@ -32,3 +33,16 @@ def test_mistakes_are_named():
         Stft(64, 40)
     with pytest.raises(ValueError, match="bins, frames"):
         Stft(64, 16).inverse(np.zeros((33, 5)), 1000)
+
+
+def test_a_deferred_spectrogram_gives_the_same_separation(room, monkeypatch):
+    mixture = np.vstack([room.mixture[:1] * 0, room.mixture])  # a dead channel is skipped
+
+    def separated(aligner):
+        return bss.separate(mixture, 8000, 3, method="sawada2007", aligner=aligner).sources
+
+    aligners = ["posterior", "envelope", "guided", lambda bins: bss.align.envelope(bins)]
+    whole = [separated(aligner) for aligner in aligners]
+    monkeypatch.setattr("bss.stft.LARGE", 0)
+    monkeypatch.setattr("bss.classification.LEAST_BAND", 0)
+    assert np.array_equal(whole, [separated(aligner) for aligner in aligners])

@@ -95,7 +95,7 @@ def fit(
         paths = guesses(*known, census.delays) if options.delays else two_stage_centroids(*known)
         shapes = [starting_covariances(each, data.subspace, distinct) for each in paths]
         model = _from_start(data, _likeliest(data, shapes, options), slice(None), options)
-    return replace(model, frames=frames, owners=census.owners)
+    return replace(model, frames=frames, owned=np.arange(census.count)[:, None] == census.owners)
 
 
 def _prepare(

@@ -40,8 +40,8 @@ class Model:
     gaps: Gaps | None = None
     usual_leads: np.ndarray | None = None
     """(talkers,): see presence.py. Given only if they take turns."""
-    owners: np.ndarray | None = None
-    """(talkers,): the output of each, if one person has talked from several places."""
+    owned: np.ndarray | None = None
+    """(outputs, talkers) booleans, since one person may have several classes. `fit` sets it."""
 
     def adapted(self, spectrogram: np.ndarray) -> "Model":
         """The same talkers in another stretch."""
@@ -111,17 +111,16 @@ class Model:
             found += (
                 power / (power.sum(axis=0) + noise + 1e-20) * (x - (colouring @ z).swapaxes(0, 1))
             )
-        images = np.zeros((self._outputs().max() + 1, n_outputs, *spectrogram.shape[1:]), x.dtype)
-        for output, image in zip(self._outputs(), found, strict=True):
-            images[output][:, :n_bins, self.frames] += image
+        assert self.owned is not None
+        images = np.zeros((len(self.owned), n_outputs, *spectrogram.shape[1:]), x.dtype)
+        for output, talker in np.argwhere(self.owned):
+            images[output][:, :n_bins, self.frames] += found[talker]
         return images
 
-    def reordered(self, order: Sequence[int]) -> "Model":
-        """With output `order[k]` as output `k`."""
-        return replace(self, owners=np.argsort(order)[self._outputs()])
-
-    def _outputs(self) -> np.ndarray:
-        return np.arange(self.n_talkers) if self.owners is None else self.owners
+    def regrouped(self, outputs: Sequence[int] | np.ndarray) -> "Model":
+        """With output `k` added to output `outputs[k]`. One that gets none is silent."""
+        assert self.owned is not None
+        return replace(self, owned=(np.arange(len(outputs))[:, None] == outputs) @ self.owned)
 
     def restarted(self, z: np.ndarray, frames: np.ndarray | slice) -> "Model":
         """For other frames: the talkers share each slot equally, and the noise keeps its level."""

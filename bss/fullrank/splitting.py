@@ -23,7 +23,8 @@ def splits(
     z: np.ndarray, frequencies: np.ndarray, start: Start, classes: Classes
 ) -> Iterator[Start]:
     """The two most alike classes are merged, and the one so freed takes half of another."""
-    bins = slice(*np.searchsorted(frequencies, BAND), EVERY)
+    low, high = np.searchsorted(frequencies, BAND)
+    bins = slice(low, high, EVERY)
     z, shapes, shares = z[bins], classes.covariances[bins], classes.posteriors[..., bins]
     likeness = np.einsum("fnij,fmji->nm", shapes, shapes).real
     likeness /= np.sqrt(np.outer(likeness.diagonal(), likeness.diagonal()))

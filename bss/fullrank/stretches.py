@@ -3,6 +3,7 @@
 The talkers' places are learnt once. Each therefore keeps its output through any silence.
 """
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,7 @@ from .census import Census
 from .fitting import HOP, WINDOW, Options, fit
 from .gaps import intact_frames
 from .model import Model
+from .twins import owners_of_twins
 
 HIGHEST = 24_000  # hertz. No speech lies above, so what does is left in the residual.
 STRETCH_HOPS = 480
@@ -83,6 +85,13 @@ def stretches(
     spectrogram = spectrogram if intact.all() else spectrogram[..., intact]
     model = fit(spectrogram, hertz, distinct, census, alone, options, seed)
     learnt = model.filter(spectrogram, distinct[0])[:, 0]
+    owners = owners_of_twins(learnt, hertz)
+    if alone is None and (n_silent := len(owners) - owners.max() - 1):
+        logging.getLogger("bss").warning(
+            "fewer seem to talk: %d of the outputs stay silent", n_silent
+        )
+        model = model.regrouped(owners)
+        learnt = model.filter(spectrogram, distinct[0])[:, 0]
     n_heard = n_learnt if intact.all() else intact.sum() * stft.hop - stft.length + stft.hop
     diary.calibrate(heard := stft.inverse(learnt, n_heard), model.usual_leads is not None)
     del spectrogram
@@ -106,5 +115,9 @@ def stretches(
     firsts = range(0, n_samples, length)
     for stretch, spectra, sources in map_ahead(separated, firsts, MAX_TOGETHER):
         order = diary.add(sources)
-        yield replace(stretch, model=stretch.model.reordered(order)), spectra[order], sources[order]
+        yield (
+            replace(stretch, model=stretch.model.regrouped(np.argsort(order))),
+            spectra[order],
+            sources[order],
+        )
         progress(left * sources.shape[1] / n_samples)

@@ -19,6 +19,7 @@ variants:
   All stages: {}
   No noise class: {method.noise: false}
   No direct paths: {method.delays: false}
+  No splits: {method.splits: false}
   No tied bins: {method.rounds: 0}
   No reverberation model: {method.span: 1}
   Whitened 2007 method: {method: sawada2007, classifier: whitened}
