@@ -43,8 +43,22 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
     count = min(thread_count(), len(items))
     if count <= 1:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(count, initializer=_limit.set, initargs=(1,)) as pool:
-        return list(pool.map(function, items))
+    waiting, results = iter(range(len(items))), {}
+
+    def work() -> None:
+        try:
+            with thread_limit(1):
+                for place in waiting:
+                    results[place] = function(items[place])
+        finally:
+            list(waiting)  # after an error or an interrupt, the others stop too
+
+    with ThreadPoolExecutor(count - 1) as pool:  # the caller works too, and needs no waking
+        helpers = [pool.submit(work) for _ in range(count - 1)]
+        work()
+        for helper in helpers:
+            helper.result()
+    return [results[place] for place in range(len(items))]
 
 
 def map_ahead(

@@ -49,12 +49,15 @@ def pursue(mixture: np.ndarray, sample_rate: float, distinct: Sequence[int]) -> 
     onsets = _Onsets(mixture, sample_rate, distinct)
     delays = np.zeros((0, len(distinct)))
     density = unexplained = np.ones(onsets.count, np.float32)
-    candidates = delays
-    while True:  # earlier candidates stay, since a direction found early may cover two talkers
-        candidates = np.vstack([candidates[:CANDIDATES], onsets.patch_delays(unexplained)])
-        ratios = 1 - NEWCOMER + NEWCOMER * onsets.densities(candidates) / density
-        gains = (np.log(ratios) @ onsets.patches).clip(0).sum(axis=1)
-        delays = np.vstack([delays, candidates[gains.argmax()]])
+    candidates = first = onsets.patch_delays(unexplained)
+    tried = first_tried = onsets.densities(first)
+    while True:
+        if len(delays):  # the first candidates stay, since an early direction may cover two talkers
+            more = onsets.patch_delays(unexplained)
+            candidates = np.vstack([first, more])
+            tried = np.vstack([first_tried, onsets.densities(more)])
+        gains = np.log(tried * (NEWCOMER / density) + (1 - NEWCOMER)) @ onsets.patches
+        delays = np.vstack([delays, candidates[gains.clip(0).sum(axis=1).argmax()]])
         n_classes = len(delays) + 1
         weights = np.full((n_classes, len(onsets.per_patch)), 1 / n_classes, np.float32)
         for refits_left in 2, 1, 0:  # EM, for the weights and then the delays

@@ -7,6 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from ..compiled.threads import map_threads
 from ..vectors import unit
 from . import multiframe
 from .census import Census
@@ -26,8 +27,10 @@ SPARE_DIMENSIONS = 2  # but no more than this beyond the talkers, which limits a
 MAX_AT_ONCE = 4  # talkers who take turns need no more dimensions than this
 SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 2, 2  # more drift towards a worse fit, without echoes
 ALONE_SHARE = 0.6  # of the iterations, for which talkers who are heard alone are learnt alone
+SPLIT_ROUNDS = 2  # a split that wins is split again
+LONGER_IF_SPLIT = 1.7  # times the iterations: talkers in one direction are slow to part
 SPEECH_TOP = 4000  # hertz: the starts look no higher
-TRIAL_BAND, TRIAL_ITERATIONS = (330, 990), 6  # where, in hertz, and how long starts are compared
+TRIAL_BAND, TRIAL_ITERATIONS = (330, 990), 7  # where, in hertz, and how long starts are compared
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,10 @@ def fit(
         known = spectrogram[list(distinct), low], data.audible[low], frequencies, count, seed
         paths = guesses(*known, census.delays) if options.delays else two_stage_centroids(*known)
         shapes = [starting_covariances(each, data.subspace, distinct) for each in paths]
-        model = _from_start(data, _likeliest(data, shapes, options), slice(None), options)
+        start, was_split = _likeliest(data, shapes, options)
+        if was_split:
+            options = replace(options, iterations=round(LONGER_IF_SPLIT * options.iterations))
+        model = _from_start(data, start, slice(None), options)
     return replace(model, frames=frames, owned=np.arange(census.count)[:, None] == census.owners)
 
 
@@ -117,8 +123,11 @@ def _prepare(
     return _Data(z, frequencies, subspace, noise, audible)
 
 
-def _likeliest(data: _Data, shapes: list[np.ndarray], options: Options) -> Start:
-    """Several guesses mean doubt. Then each is tried, and so are splits of the best one."""
+def _likeliest(data: _Data, shapes: list[np.ndarray], options: Options) -> tuple[Start, bool]:
+    """The start, and whether it is a split.
+
+    Several guesses mean doubt. Then each is tried, and so are splits of the best one.
+    """
     band = slice(*np.searchsorted(data.frequencies, TRIAL_BAND))
     brief = replace(options, iterations=TRIAL_ITERATIONS)
 
@@ -129,12 +138,19 @@ def _likeliest(data: _Data, shapes: list[np.ndarray], options: Options) -> Start
 
     count = shapes[0].shape[1]
     even = np.full((data.z.shape[-1], count, 1), 1 / count, np.float32)
-    trials = [tried(Start(each, even)) for each in shapes]
-    best = max(trials, key=itemgetter(0))[1]
-    if len(shapes) > 1 and count > 1 and options.splits:
-        classes = _classes(data, best, data.n_speech_bins, RESTART_ROUNDS)
-        trials += map(tried, splits(data.z, data.frequencies, best, classes))
-    return max(trials, key=itemgetter(0))[1]
+    best = guessed = max(
+        map_threads(tried, [Start(each, even) for each in shapes]), key=itemgetter(0)
+    )
+    for _ in range(SPLIT_ROUNDS if len(shapes) > 1 and count > 1 and options.splits else 0):
+        classes = _classes(data, best[1], data.n_speech_bins, RESTART_ROUNDS)
+        rival = max(
+            map_threads(tried, splits(data.z, data.frequencies, best[1], classes)),
+            key=itemgetter(0),
+        )
+        if not rival[0] > best[0]:
+            break
+        best = rival
+    return best[1], best is not guessed
 
 
 def _with_activity(data: _Data, start: Start, rounds: int) -> Start:

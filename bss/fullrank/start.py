@@ -8,15 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..align import Bins, permute, posterior, tdoa
-from ..align.regional import standardised
 from ..classification import classify
-from ..compiled.threads import map_threads
 from ..vectors import unit
 from .direct_path import fit_direct_paths
-from .pooling import band_means, nearby_bands
 
 ITERATIONS = 20
-DIRECTION_WEIGHT = 0.4  # against activity, in judging an alignment
 COMPARED = 500, 4000  # hertz: where two paths are compared. Lower down, all are alike.
 SAME_PATH = 0.7  # the squared cosine of their phases
 
@@ -66,37 +62,19 @@ def _partners(
 def two_stage_centroids(
     spectrogram: np.ndarray, audible: np.ndarray, frequencies: np.ndarray, n_talkers: int, seed: int
 ) -> Iterator[np.ndarray]:
-    """The 2007 method, whitened: on the audible slots and, in case the rest is speech, on all."""
-    for slots in [audible] if audible.mean() > 0.98 else [audible, np.ones_like(audible)]:
-        yield _best_aligned(spectrogram, slots, frequencies[: len(slots)], n_talkers, seed)
+    """The 2007 method, whitened: on the audible slots and, in case the rest is speech, on all.
 
-
-def _best_aligned(
-    spectrogram: np.ndarray, audible: np.ndarray, frequencies: np.ndarray, n_sources: int, seed: int
-) -> np.ndarray:
-    """One classification, aligned twice: Posterior usually does best, but in loud noise TDOA.
-
-    The centroids are from the alignment whose bins agree better on timing and direction.
+    Each is aligned twice: Posterior usually does best, but in loud noise TDOA.
     """
-    spectrogram = spectrogram * audible
-    classes = classify(spectrogram, n_sources, whitened=True, iterations=ITERATIONS, seed=seed)
-    bins = Bins(
-        posteriors=classes.posteriors,
-        centroids=classes.centroids,
-        spectrogram=spectrogram,
-        frequencies=frequencies,
-    )
-    evidence = np.sqrt(audible.mean(axis=-1) + 0.003)
-    sequences = standardised(classes.posteriors)
-
-    def judge(permutations: np.ndarray) -> tuple[float, np.ndarray]:
-        centroids = permute(classes.centroids.swapaxes(1, 2), permutations).swapaxes(1, 2)
-        weighted = centroids * evidence
-        paths = unit(fit_direct_paths(weighted, frequencies), 1)
-        direction = (np.abs(np.vecdot(paths.mT, centroids.mT)) ** 2 * evidence).mean()
-        shapes = band_means(permute(sequences, permutations).transpose(2, 0, 1), frequencies)
-        nearby = standardised(nearby_bands(shapes, shapes.shape[-1]).T)
-        return np.vecdot(nearby, shapes.T).mean() + DIRECTION_WEIGHT * direction, weighted
-
-    runs = map_threads(lambda aligner: judge(aligner(bins)), [posterior, tdoa])
-    return max(runs, key=lambda run: run[0])[1]
+    for slots in [audible] if audible.mean() > 0.98 else [audible, np.ones_like(audible)]:
+        heard = spectrogram * slots
+        classes = classify(heard, n_talkers, whitened=True, iterations=ITERATIONS, seed=seed)
+        bins = Bins(
+            posteriors=classes.posteriors,
+            centroids=classes.centroids,
+            spectrogram=heard,
+            frequencies=frequencies[: len(slots)],
+        )
+        evidence = np.sqrt(slots.mean(axis=-1) + 0.003)
+        for aligner in posterior, tdoa:
+            yield permute(bins.centroids.swapaxes(1, 2), aligner(bins)).swapaxes(1, 2) * evidence
