@@ -4,7 +4,14 @@ import numba
 import numpy as np
 import pytest
 
-from bss.compiled.cholesky import factorise, invert, log_determinant, solve
+from bss.compiled.cholesky import (
+    back_substitute,
+    factorise_row,
+    first_column,
+    invert,
+    log_determinant,
+    substitute_row,
+)
 from bss.compiled.groups import NATIVE, from_lanes
 from bss.compiled.lanes import exp, log
 
@@ -32,9 +39,11 @@ def test_elementary_functions():
 
 @numba.njit
 def decompose(matrix, x, column, determinant, block, band):
-    factorise(matrix, 0.0, block, band)
+    for i in range(len(x)):
+        factorise_row(matrix, i, first_column(i, block, band), 0.0)
+        substitute_row(matrix, x, i, first_column(i, block, band))
     determinant[0] = log_determinant(matrix)
-    solve(matrix, x, block, band)
+    back_substitute(matrix, x, block, band)
     invert(matrix, column, block, band)
 
 

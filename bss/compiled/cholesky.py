@@ -1,6 +1,7 @@
 """Cholesky factors of Hermitian matrices of lanes, in place, in the lower triangle.
 
-A matrix is dense by default. Given `block` and `band`, it is a sum of `band` x `band` squares that
+A matrix is dense by default; a banded one is taken row by row, from its `first_column`.
+Given `block` and `band`, it is a sum of `band` x `band` squares that
 start at every `block`-th place on the diagonal, and time and storage are linear in its size.
 A factor's diagonal holds 1 / L_ii.
 """
@@ -18,36 +19,46 @@ def first_column(row: int, block: int, band: int) -> int:
 
 
 @inline
-def factorise(matrix: Lanes, floor: Lanes, block: int = 1, band: int = DENSE) -> None:
+def factorise(matrix: Lanes, floor: Lanes) -> None:
     """A <- L, where L L^H = A + floor I."""
     for i in range(len(matrix)):
-        first = first_column(i, block, band)
-        pivot = matrix[i, i].real
-        margin = pivot * LOADING + floor
-        for j in range(first, i):
-            entry = matrix[i, j]
-            for k in range(first, j):
-                entry -= matrix[i, k] * conj(matrix[j, k])
-            entry *= matrix[j, j].real
-            matrix[i, j] = entry
-            pivot -= abs2(entry)
-        matrix[i, i] = 1.0 / sqrt(maximum(pivot, 0.0) + margin)
+        factorise_row(matrix, i, 0, floor)
 
 
 @inline
-def forward_substitute(factor: Lanes, x: Lanes, block: int = 1, band: int = DENSE) -> None:
+def factorise_row(matrix: Lanes, i: int, first: int, floor: Lanes) -> None:
+    """Row i of `factorise`, once those above it are done. It begins at column `first`."""
+    pivot = matrix[i, i].real
+    margin = pivot * LOADING + floor
+    for j in range(first, i):
+        entry = matrix[i, j]
+        for k in range(first, j):
+            entry -= matrix[i, k] * conj(matrix[j, k])
+        entry *= matrix[j, j].real
+        matrix[i, j] = entry
+        pivot -= abs2(entry)
+    matrix[i, i] = 1.0 / sqrt(maximum(pivot, 0.0) + margin)
+
+
+@inline
+def forward_substitute(factor: Lanes, x: Lanes) -> None:
     """x <- L^-1 x."""
     for i in range(len(x)):
-        entry = x[i]
-        for k in range(first_column(i, block, band), i):
-            entry -= factor[i, k] * x[k]
-        x[i] = entry * factor[i, i].real
+        substitute_row(factor, x, i, 0)
 
 
 @inline
-def solve(factor: Lanes, x: Lanes, block: int = 1, band: int = DENSE) -> None:
-    """x <- A^-1 x."""
-    forward_substitute(factor, x, block, band)
+def substitute_row(factor: Lanes, x: Lanes, i: int, first: int) -> None:
+    """Row i of `forward_substitute`."""
+    entry = x[i]
+    for k in range(first, i):
+        entry -= factor[i, k] * x[k]
+    x[i] = entry * factor[i, i].real
+
+
+@inline
+def back_substitute(factor: Lanes, x: Lanes, block: int = 1, band: int = DENSE) -> None:
+    """x <- L^-H x."""
     for i in range(len(x) - 1, -1, -1):
         entry = x[i] * factor[i, i].real
         x[i] = entry

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ..checks import SOURCES, Signal
+from ..compiled.threads import map_threads
 from ..sampling import spread
 from .arrivals import Arrivals, pursue
 from .seats import owners_of
@@ -59,13 +60,17 @@ def take_census(
             joined[:, at : (at := at + part.shape[1])] = part
         return joined[:, :at]
 
-    directions = {}
-    for k, purest in enumerate(solos.purest()):
-        if purest.any():  # two who keep talking together make a group too
-            sample = read(spread(np.flatnonzero(purest).tolist(), TESTED_SEGMENTS))
-            one, two = islice(pursue(sample, sample_rate, distinct), 2)
-            if two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN):
-                directions[k] = one.delays
+    def direction(purest: np.ndarray) -> np.ndarray | None:
+        """None for two who keep talking together, which makes a group too."""
+        if not purest.any():
+            return None
+        sample = read(spread(np.flatnonzero(purest).tolist(), TESTED_SEGMENTS))
+        one, two = islice(pursue(sample, sample_rate, distinct), 2)
+        is_one = two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)
+        return one.delays if is_one else None
+
+    found = map_threads(direction, solos.purest())
+    directions = {k: each for k, each in enumerate(found) if each is not None}
     share_alone = solos.only(list(directions)).share_alone
     solos = solos.only(_without_fragments(solos.alone, directions))
     segments = _choose_segments(solos)

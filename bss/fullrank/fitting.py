@@ -174,11 +174,14 @@ def _from_start(data: _Data, start: Start, bins: slice, options: Options) -> Mod
 
 def _from_solos(data: _Data, alone: np.ndarray, options: Options) -> Model:
     """Each is learnt alone first. Together, one who says little would take others' echoes."""
-    z, early, models = data.z, round(ALONE_SHARE * options.iterations), []
-    for frames in alone:
-        own = z[..., frames] * data.audible[:, None, frames]
-        classes = Classes(np.ones((frames.sum(), 1, len(z)), np.float32), _shape_of(own)[:, None])
-        models.append(_learnt(data, classes, slice(None), frames, options.span, early))
+    z, early = data.z, round(ALONE_SHARE * options.iterations)
+
+    def learnt_alone(frames: np.ndarray) -> Model:
+        shape = _shape_of(z[..., frames] * data.audible[:, None, frames])
+        classes = Classes(np.ones((frames.sum(), 1, len(z)), np.float32), shape[:, None])
+        return _learnt(data, classes, slice(None), frames, options.span, early)
+
+    models = map_threads(learnt_alone, alone)
     longest = models[int(alone.sum(axis=1).argmax())]  # whose noise class is kept
     covariances = [
         np.hstack([*(model.covariances[part][:, :1] for model in models), each[:, 1:]])

@@ -15,8 +15,8 @@ from .subspace import Subspace
 
 # A new stretch gets rough iterations, with at most so many frames times dimensions in the lowest
 # range, and then whole ones: in a conversation, just where talkers overlap.
-ROUGH_ITERATIONS, ROUGH_SIZE, ROUGH_TOP = 3, 9, 4000
-ITERATIONS_IN_TURNS, ITERATIONS_AT_ONCE = 3, 5
+ROUGH_ITERATIONS, ROUGH_SIZE, ROUGH_TOP = 2, 9, 4000
+ITERATIONS_IN_TURNS, ITERATIONS_AT_ONCE = 2, 5
 CONTEXT = 6  # frames around an overlap that its echoes reach
 NOISE_MARGIN = 2.0  # the filter takes noise to be this much stronger: its bursts pass for speech
 MAX_EXCESS = 4.0  # an output's norm over the mixture's, in a bin that rounding has not ruined

@@ -19,7 +19,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..compiled.cholesky import factorise, invert, log_determinant, solve
+from ..compiled.cholesky import (
+    back_substitute,
+    factorise,
+    factorise_row,
+    first_column,
+    forward_substitute,
+    invert,
+    log_determinant,
+    substitute_row,
+)
 from ..compiled.groups import NATIVE, from_lanes
 from ..compiled.hermitian import fill
 from ..compiled.jit import inline, kernel
@@ -234,6 +243,10 @@ def solve_bin(known: _Bin, work: _Workspace) -> None:
     z, variances, covariances = known.z, work.variances, known.covariances
     (n_frames, size), band = z.shape, len(work.column)
     n_reached = len(work.solution) // size
+    fill(work.solution, 0.0)
+    for t in range(n_frames):
+        for m in range(size):
+            work.solution[t * size + m] = z[t, m]
     for start in range(0, n_reached, TILE):
         heard = known.heard[start // TILE, : known.n_heard[start // TILE]]
         for j in range(size):
@@ -245,12 +258,11 @@ def solve_bin(known: _Bin, work: _Workspace) -> None:
                         for n in heard:
                             entry += variances[t - lag, n] * covariances[n, row, column]
                     work.band[t * size + i, t * size + j] = entry
-    fill(work.solution, 0.0)
-    for t in range(n_frames):
-        for m in range(size):
-            work.solution[t * size + m] = z[t, m]
-    factorise(work.band, FLOOR, size, band)
-    solve(work.band, work.solution, size, band)
+        for i in range(start * size, min(start + TILE, n_reached) * size):  # while in the cache
+            first = first_column(i, size, band)
+            factorise_row(work.band, i, first, FLOOR)
+            substitute_row(work.band, work.solution, i, first)
+    back_substitute(work.band, work.solution, size, band)
 
 
 @inline
@@ -359,7 +371,8 @@ def set_step(velocity: Lanes, n: int, work: _Workspace) -> None:
         level += total[i, i].real
     factorise(total, level * 1e-7)
     for i in range(len(step)):
-        solve(total, step[i])
+        forward_substitute(total, step[i])
+        back_substitute(total, step[i])
         for j in range(len(step)):
             velocity[i, j] = step[i, j] = step[i, j] + MOMENTUM * velocity[i, j]
         step[i, i] += 1.0

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ..compiled.threads import map_threads
 from ..stft import Stft
 from .gains import BAND_EDGES, WINDOW, find_gain
 from .tracks import Curve, Track
@@ -20,13 +19,13 @@ MISMATCH = 0.3  # of a step: the floor must follow it this closely, in most bins
 def find_gains(tracks: Sequence[Track]) -> list[Curve | None]:
     """The gain to undo on each. In doubt, the first track is taken to be steady."""
     first, *others = tracks
-    gains = map_threads(lambda other: find_gain(first, other), others)
+    gains = [find_gain(first, other) for other in others]
     moving = [gain for gain in gains if gain]
     if not others or len(moving) < len(others):
         return [None, *gains]
     own = Curve(moving[0].times, -moving[0].values)
     is_automatic, is_own = _judge(first, own)
-    gains = [None, *map_threads(lambda other: find_gain(others[0], other), others[1:])]
+    gains = [None, *(find_gain(others[0], other) for other in others[1:])]
     is_own |= None in gains[1:]  # two of the others agree
     if not is_own:
         return [None, *moving]
