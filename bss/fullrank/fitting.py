@@ -190,7 +190,7 @@ def _from_solos(data: _Data, alone: np.ndarray, options: Options) -> Model:
     variances = longest.variances[:1, [0] * len(alone) + [1] * bool(data.noise)]
     model = replace(longest, covariances=covariances, n_talkers=len(alone), variances=variances)
     model = model.restarted(z, slice(None)).roughly_fitted(z).in_turns()
-    return model.updated(z, 1, learn=False).updated(z, options.iterations - early)
+    return model.updated(z, options.iterations - early)
 
 
 def _shape_of(z: np.ndarray) -> np.ndarray:
