@@ -22,6 +22,7 @@ axes:
   - All stages
   - No noise class
   - No direct paths
+  - No splits
   - No tied bins
   - No reverberation model
   - Whitened 2007 method
@@ -76,9 +77,10 @@ settings:
     target: fullrank
     parameters:
       delays: true
+      splits: true
       rounds: 4
       span: 6
-      iterations: 12
+      iterations: 14
       noise: true
   aligner: null
 systems:
@@ -88,9 +90,10 @@ systems:
       target: fullrank
       parameters:
         delays: true
+        splits: true
         rounds: 4
         span: 6
-        iterations: 12
+        iterations: 14
         noise: true
     aligner: null
   No noise class:
@@ -99,9 +102,10 @@ systems:
       target: fullrank
       parameters:
         delays: true
+        splits: true
         rounds: 4
         span: 6
-        iterations: 12
+        iterations: 14
         noise: false
     aligner: null
   No direct paths:
@@ -110,9 +114,22 @@ systems:
       target: fullrank
       parameters:
         delays: false
+        splits: true
         rounds: 4
         span: 6
-        iterations: 12
+        iterations: 14
+        noise: true
+    aligner: null
+  No splits:
+    method:
+      name: fullrank
+      target: fullrank
+      parameters:
+        delays: true
+        splits: false
+        rounds: 4
+        span: 6
+        iterations: 14
         noise: true
     aligner: null
   No tied bins:
@@ -121,9 +138,10 @@ systems:
       target: fullrank
       parameters:
         delays: true
+        splits: true
         rounds: 0
         span: 6
-        iterations: 12
+        iterations: 14
         noise: true
     aligner: null
   No reverberation model:
@@ -132,9 +150,10 @@ systems:
       target: fullrank
       parameters:
         delays: true
+        splits: true
         rounds: 4
         span: 1
-        iterations: 12
+        iterations: 14
         noise: true
     aligner: null
   Whitened 2007 method:
@@ -151,7 +170,7 @@ metrics: {}
 audio: []
 versions:
   python: 3.11.7
-  bss: 0.1.0
+  bss: 0.2.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1

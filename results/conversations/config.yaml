@@ -62,9 +62,10 @@ settings:
     target: fullrank
     parameters:
       delays: true
+      splits: true
       rounds: 4
       span: 6
-      iterations: 12
+      iterations: 14
       noise: true
   aligner: null
 systems:
@@ -74,16 +75,17 @@ systems:
       target: fullrank
       parameters:
         delays: true
+        splits: true
         rounds: 4
         span: 6
-        iterations: 12
+        iterations: 14
         noise: true
     aligner: null
 metrics: {}
 audio: []
 versions:
   python: 3.11.7
-  bss: 0.1.0
+  bss: 0.2.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1

@@ -76,9 +76,10 @@ settings:
     target: fullrank
     parameters:
       delays: true
+      splits: true
       rounds: 4
       span: 6
-      iterations: 12
+      iterations: 14
       noise: true
   aligner: null
 systems:
@@ -88,9 +89,10 @@ systems:
       target: fullrank
       parameters:
         delays: true
+        splits: true
         rounds: 4
         span: 6
-        iterations: 12
+        iterations: 14
         noise: true
     aligner: null
   sawada2007:
@@ -156,7 +158,7 @@ audio:
     - audio/scene_1_system_4_3.ogg
 versions:
   python: 3.11.7
-  bss: 0.1.0
+  bss: 0.2.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1

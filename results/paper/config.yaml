@@ -49,6 +49,10 @@ settings:
   noise:
     snr: null
     kind: white
+  recorders:
+    offset: 0.0
+    drift: 0.0
+    gain_step: 0.0
   metrics:
   - sir_improvement
   - bss_eval
@@ -202,7 +206,7 @@ audio:
     - audio/scene_2_system_4_3.ogg
 versions:
   python: 3.11.7
-  bss: 0.1.0
+  bss: 0.2.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1

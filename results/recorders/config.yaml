@@ -72,9 +72,10 @@ settings:
     target: fullrank
     parameters:
       delays: true
+      splits: true
       rounds: 4
       span: 6
-      iterations: 12
+      iterations: 14
       noise: true
   aligner: null
 systems:
@@ -84,9 +85,10 @@ systems:
       target: fullrank
       parameters:
         delays: true
+        splits: true
         rounds: 4
         span: 6
-        iterations: 12
+        iterations: 14
         noise: true
     aligner: null
   Synchronised:
@@ -100,7 +102,7 @@ metrics: {}
 audio: []
 versions:
   python: 3.11.7
-  bss: 0.1.0
+  bss: 0.2.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1

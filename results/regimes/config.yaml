@@ -84,9 +84,10 @@ settings:
     target: fullrank
     parameters:
       delays: true
+      splits: true
       rounds: 4
       span: 6
-      iterations: 12
+      iterations: 14
       noise: true
   aligner: null
 systems:
@@ -96,9 +97,10 @@ systems:
       target: fullrank
       parameters:
         delays: true
+        splits: true
         rounds: 4
         span: 6
-        iterations: 12
+        iterations: 14
         noise: true
     aligner: null
   sawada2007:
@@ -276,7 +278,7 @@ audio:
     - audio/scene_2_system_11_2.ogg
 versions:
   python: 3.11.7
-  bss: 0.1.0
+  bss: 0.2.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1
