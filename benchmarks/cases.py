@@ -41,7 +41,7 @@ DETERMINED = ["fdica", "ica", "mvdr", "delay_and_sum", "auxiva", "ilrma", "fastm
 ALIGNERS = ["tdoa", "murata", "envelope", "posterior", "regional", "guided", "optimal"]
 METRICS = ["bss_eval_images", "si_sdr", "sir_improvement", "disjointness"]
 SCALES = [
-    *(replace(MEETING, seconds=seconds) for seconds in (6, 60)),
+    *(replace(MEETING, seconds=seconds) for seconds in (6, 60, 600)),
     replace(MEETING, sample_rate=48000, seconds=6),
     *(replace(MEETING, sources=count, seconds=6, sample_rate=8000) for count in (2, 8)),
     *(replace(MEETING, microphones=count, seconds=6, sample_rate=8000) for count in (2, 16)),

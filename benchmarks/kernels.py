@@ -15,7 +15,8 @@ from bss.compiled.groups import FIXED, NATIVE
 from bss.compiled.lanes import Lanes
 from bss.fullrank import multiframe
 from bss.fullrank.census import take_census
-from bss.fullrank.fitting import Options, fit
+from bss.fullrank.fitting import fit
+from bss.fullrank.options import Options
 
 Timed = tuple[Callable[[], object], float]
 GROUP = 2

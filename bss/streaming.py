@@ -9,7 +9,7 @@ import numpy as np
 from .checks import Signal, check_seed, check_sizes
 from .fullrank.census import take_census
 from .fullrank.coverage import hearing_everyone
-from .fullrank.fitting import Options
+from .fullrank.options import Options
 from .fullrank.stretches import stretches
 from .methods.fullrank import fullrank
 from .separation import check_options

@@ -15,7 +15,8 @@ from scipy.signal import lfilter
 import bss
 from bss.cli import main
 from bss.fullrank.census import _without_fragments, take_census
-from bss.fullrank.fitting import Options, fit
+from bss.fullrank.fitting import fit
+from bss.fullrank.options import Options
 from bss.metrics import diarisation_error_rate
 
 # As measured, in dB. The tests allow half a decibel less, so that they notice a loss of one.

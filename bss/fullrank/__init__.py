@@ -4,13 +4,14 @@ census       how many talk, and what to learn from. It asks:
   solos        who is ever heard alone
   seats        who has changed seats
   arrivals     from which directions sound arrives
-fitting      `fit`, which runs, in order:
+fitting      `fit`, which takes `options` and runs, in order:
   subspace     whiten each bin, keeping at most a few dimensions
   noise        a first estimate of stationary noise
   start        first guesses at the talkers' direct paths, from the census and the 2007 method
   direct_path  one delay per talker and microphone
   refinement   classify, with priors that tie the bins together; each bin starts twice
   splitting    more starts, if the guesses disagree
+  learning     the fit from one start
   ranges       how much work each range of frequencies gets
   multiframe   the reverberation model, and its Wiener filter; the likeliest start is kept
   variances    what it knows of speech

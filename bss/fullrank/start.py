@@ -41,10 +41,8 @@ def guesses(
         if agreed.all():
             return found[-1:]
     gains = np.linalg.norm(spectrogram, axis=-1)
-    return [
-        *found,
-        np.pad(gains, ((0, 0), (0, len(frequencies) - gains.shape[1])), "edge") * phases,
-    ]
+    gains = np.pad(gains, ((0, 0), (0, len(frequencies) - gains.shape[1])), "edge")
+    return [*found, gains * phases]
 
 
 def _partners(

@@ -14,9 +14,10 @@ from ..compiled.threads import map_ahead
 from ..stft import Stft
 from ..turns import Diary
 from .census import Census
-from .fitting import HOP, WINDOW, Options, fit
+from .fitting import HOP, WINDOW, fit
 from .gaps import intact_frames
 from .model import Model
+from .options import Options
 from .twins import owners_of_twins
 
 HIGHEST = 24_000  # hertz. No speech lies above, so what does is left in the residual.

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ..fullrank.census import take_census
-from ..fullrank.fitting import Options
+from ..fullrank.options import Options
 from ..fullrank.stretches import Stretch, stretches
 from ..task import Separation, Task
 from ..turns import Diary

@@ -1,0 +1,30 @@
+"""The default method's options."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each can switch off a stage, for the ablation."""
+
+    delays: bool = True
+    """Start the classes from fitted direct paths, and not from each bin's own centroids."""
+    splits: bool = True
+    """Where the starts disagree, try also to split a class that may hold two talkers."""
+    rounds: int = 4
+    """Rounds of classification with tied bins."""
+    span: int = 6
+    """At most how many frames, 32 ms apart, the reverberation model covers."""
+    iterations: int = 14
+    """Iterations of the reverberation model."""
+    noise: bool = True
+    """Add a class for stationary noise, and leave it out of the outputs."""
+
+    def __post_init__(self) -> None:
+        for name, least in ("rounds", 0), ("span", 1), ("iterations", 0):
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or not least <= int(value) <= 1000:
+                raise ValueError(f"{name} must be a whole number, {least} to 1000, not {value!r}")
+        if any(switch not in (True, False) for switch in (self.delays, self.splits, self.noise)):
+            raise ValueError("delays, splits and noise must each be true or false")
