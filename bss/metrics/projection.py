@@ -20,7 +20,7 @@ from ..compiled.jit import inline, kernel
 LOADINGS = (1e-13, 1e-11, 1e-9, 1e-7)
 BLOCKS_AT_ONCE = 48
 ROWS_AT_ONCE = 4  # too few for BLAS to share among threads, which stall on a busy machine
-TAPS_AT_ONCE, CACHED = 32, 1 << 18  # so many taps work on about so many values, in the cache
+TAPS_TIMES_SIGNALS = 512  # between two reports of progress
 
 Progress = Callable[[float], None]
 """Is told the share of the work that is done."""
@@ -90,46 +90,35 @@ def _lattice(
     With `design`, the correlations are the span's own, and `rotations` is filled in on the way.
     """
     taps, count, _ = lags.shape
-    # The rows are the forward errors, and then the backward errors.
-    errors, energies = np.tile(lags.swapaxes(0, 1), (2, 1, 1)), np.sum(lags[0] ** 2, axis=0)
-    n_parts = min(len(energies), 1 + errors.size // CACHED)
-    parts, sums = np.array_split(errors, n_parts, axis=-1), np.array_split(energies, n_parts)
-    for start in range(0, taps - 1, TAPS_AT_ONCE):
-        run = rotations[start : start + TAPS_AT_ONCE]
-        if design:
-            head = np.concatenate([part[:, : len(run) + 1] for part in parts], axis=-1)
-            _through(head, run, True, np.zeros(count))
-        parts = [_through(part, run, False, own) for part, own in zip(parts, sums, strict=True)]
+    # Rows: the forward errors, then the backward errors. Columns: lags, and signals within each.
+    errors = np.tile(lags.swapaxes(0, 1).reshape(count, -1), (2, 1)).ravel()
+    energies = np.sum(lags[0] ** 2, axis=0)
+    spare, step = np.empty_like(errors), max(1, TAPS_TIMES_SIGNALS // count)
+    for start in range(1, taps, step):
+        stop = min(start + step, taps)
+        _run_taps(start, stop, errors, spare, rotations, design, energies)
         if progress:
-            progress(1 - ((parts[0].shape[1] - 1) / taps) ** 2)
+            progress(1 - (1 - stop / taps) ** 2)
         if not np.isfinite(energies).all():
             break
     return energies
 
 
-def _through(
-    errors: np.ndarray, rotations: np.ndarray, design: bool, energies: np.ndarray
-) -> np.ndarray:
-    """(rows, lags, signals) after these taps. Each uses up a lag, and adds to `energies`."""
-    (rows, lags, width), buffer = errors.shape, np.ascontiguousarray(errors).ravel()
-    _run_taps(buffer, np.empty_like(buffer), lags, rotations, design, energies)
-    return buffer[: rows * (lags - len(rotations)) * width].reshape(rows, -1, width)
-
-
 @kernel
 def _run_taps(
+    start: int,
+    stop: int,
     buffer: np.ndarray,
     spare: np.ndarray,
-    lags: int,
     rotations: np.ndarray,
     design: bool,
     energies: np.ndarray,
 ) -> None:
     """Each tap shifts the backward errors in `buffer` by a lag, and rotates them."""
-    count, width = rotations.shape[1] // 2, len(energies)
+    taps, count, width = len(rotations) + 1, rotations.shape[1] // 2, len(energies)
     leading = np.empty((2 * count, count))
-    for tap in range(len(rotations)):
-        columns = (lags - 1 - tap) * width
+    for tap in range(start, stop):
+        columns = (taps - tap) * width
         errors = buffer[: 2 * count * (columns + width)].reshape(2 * count, columns + width)
         shifted = spare[: 2 * count * columns].reshape(2 * count, columns)
         for row in range(2 * count):
@@ -137,9 +126,9 @@ def _run_taps(
         if design:
             for row in range(2 * count):
                 _copy(shifted[row], leading[row])
-            _find_rotation(leading, rotations[tap])
+            _find_rotation(leading, rotations[tap - 1])
         errors = buffer[: 2 * count * columns].reshape(2 * count, columns)
-        np.dot(rotations[tap], shifted, errors)
+        np.dot(rotations[tap - 1], shifted, errors)
         for row in range(count, 2 * count):
             for signal in range(width):
                 energies[signal] += errors[row, signal] ** 2
