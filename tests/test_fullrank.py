@@ -262,3 +262,8 @@ def test_talkers_keep_their_outputs_through_long_pauses():
     assert len(blocks) > 3 and sdrs(np.hstack(blocks), whole.sources).min() > 40
     assert whole.masks.shape == (3, *whole.stft.forward(mixture[0]).shape)
     assert sum(shares) == pytest.approx(1)
+
+
+def test_talkers_in_two_directions_are_never_joined_however_they_leak(room, monkeypatch):
+    monkeypatch.setattr("bss.fullrank.twins.ONE_TALKER", -1)
+    assert bss.separate(room.images[:2].sum(axis=0), RATE, 2).sources.any(axis=1).all()

@@ -40,6 +40,8 @@ class Census:
     """(talkers, distinct channels): their directions, in seconds, if they are seldom alone."""
     doubt: str | None
     """Why the result may be poor, in a sentence."""
+    seems_high: bool = False
+    """Whether a given count is more than the directions bear out."""
 
     @property
     def count(self) -> int:
@@ -76,6 +78,7 @@ def take_census(
     segments = _choose_segments(solos)
     excerpts, places = read(segments), min(len(solos.likeness), SOURCES[-1])
     doubt = delays = alone = owners = None
+    least_margin = np.inf
     if share_alone > CONVERSATION and places > 1:
         is_alike = np.triu(solos.cosines, 1).max() > ALIKE_SOLOS
         count = count or places
@@ -87,8 +90,10 @@ def take_census(
         if count != len(solos.likeness):
             doubt = f"talkers were heard at {len(solos.likeness)} places, for {count} outputs"
     else:
-        arrivals, is_close = _all_talkers(pursue(excerpts, sample_rate, distinct), count)
-        if is_close and not count:
+        arrivals, margins = _all_talkers(pursue(excerpts, sample_rate, distinct), count)
+        if count:
+            least_margin = min(margins, default=np.inf)
+        elif any(1 / DOUBTFUL < margin < DOUBTFUL for margin in margins):
             doubt = "the count is doubtful; give the number of talkers if you know it"
         count, delays = len(arrivals.delays), arrivals.delays
         is_alike = arrivals.nearest > ALIKE_ARRIVALS
@@ -96,7 +101,7 @@ def take_census(
         doubt = "two talkers seem to be in nearly one direction, and may not be separated"
     owners = np.arange(count) if owners is None else owners
     alone = None if alone is None else alone[: len(owners)]
-    return Census(owners, excerpts, alone, solos.length, delays, doubt)
+    return Census(owners, excerpts, alone, solos.length, delays, doubt, least_margin < 1)
 
 
 def _without_fragments(alone: np.ndarray, directions: dict[int, np.ndarray]) -> list[int]:
@@ -113,17 +118,17 @@ def _without_fragments(alone: np.ndarray, directions: dict[int, np.ndarray]) -> 
     return kept
 
 
-def _all_talkers(directions: Iterator[Arrivals], count: int | None) -> tuple[Arrivals, bool]:
-    """`count` directions, or those before the first that adds too little; and if that was close."""
-    found, is_close = next(directions), False
+def _all_talkers(directions: Iterator[Arrivals], count: int | None) -> tuple[Arrivals, list[float]]:
+    """`count` directions, or those before the first that adds too little; and each one's margin."""
+    found, margins = next(directions), []
     for more in islice(directions, (count or SOURCES[-1]) - 1):
         needed = max(LEAST_GAIN, min(SHARE_GAINED * more.likelihood, AMPLE_GAIN))
         margin = (more.likelihood - found.likelihood) / needed * more.lead / USUAL_LEAD
-        is_close |= 1 / DOUBTFUL < margin < DOUBTFUL
+        margins.append(margin)
         if margin < 1 and not count:
             break
         found = more
-    return found, is_close
+    return found, margins
 
 
 def _choose_segments(solos: Solos) -> np.ndarray:

@@ -87,7 +87,7 @@ def stretches(
     model = fit(spectrogram, hertz, distinct, census, alone, options, seed)
     learnt = model.filter(spectrogram, distinct[0])[:, 0]
     owners = owners_of_twins(learnt, hertz)
-    if alone is None and (n_silent := len(owners) - owners.max() - 1):
+    if census.seems_high and (n_silent := len(owners) - owners.max() - 1):
         logging.getLogger("bss").warning(
             "fewer seem to talk: %d of the outputs stay silent", n_silent
         )

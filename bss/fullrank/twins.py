@@ -6,7 +6,8 @@ from scipy.sparse.csgraph import connected_components
 from ..align.regional import standardised
 
 BAND = 120, 3000  # hertz
-# The correlation of two outputs' envelopes. Different talkers stay under 0.35, leaks and all.
+# The correlation of two outputs' envelopes. Different talkers stay under 0.35, unless they leak
+# badly into each other. So the census too must find the count high.
 ONE_TALKER = 0.45
 LEAST_FRAMES = 60  # in under two seconds, two talkers may well rise and fall together
 

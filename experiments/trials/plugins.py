@@ -88,7 +88,7 @@ class Plugin:
 
 
 def is_yaml(name: str) -> bool:
-    return name.endswith((".yaml", ".yml"))
+    return name.lower().endswith((".yaml", ".yml"))
 
 
 def named(value: Any, functions: dict[str, Callable]) -> Any:

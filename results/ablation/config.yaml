@@ -170,7 +170,7 @@ metrics: {}
 audio: []
 versions:
   python: 3.11.7
-  bss: 0.2.0
+  bss: 0.3.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1
