@@ -86,8 +86,8 @@ def stretches(
     spectrogram = spectrogram if intact.all() else spectrogram[..., intact]
     model = fit(spectrogram, hertz, distinct, census, alone, options, seed)
     learnt = model.filter(spectrogram, distinct[0])[:, 0]
-    owners = owners_of_twins(learnt, hertz)
-    if census.seems_high and (n_silent := len(owners) - owners.max() - 1):
+    owners = owners_of_twins(learnt, hertz) if census.seems_high else np.arange(len(learnt))
+    if n_silent := len(owners) - owners.max() - 1:
         logging.getLogger("bss").warning(
             "fewer seem to talk: %d of the outputs stay silent", n_silent
         )
