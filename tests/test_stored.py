@@ -9,7 +9,8 @@ from bss.experiments.results import Results
 
 from bss.cli import main
 
-FOLDERS = sorted(Path(__file__).parent.glob("stored/format_*/*"))
+STORED = Path(__file__).parent / "stored"
+FOLDERS = sorted(path.parent for path in STORED.glob("**/config.yaml"))
 
 
 @pytest.mark.parametrize("stored", FOLDERS, ids=lambda path: f"{path.parent.name}-{path.name}")
