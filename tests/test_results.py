@@ -11,10 +11,8 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.stats
 import soundfile
-from bss.experiments.presentation import comparison, plotting, statistics
-from bss.experiments.presentation.statistics import differences, intervals
+from bss.experiments.presentation import comparison, plotting
 from bss.experiments.results import Results
 from bss.experiments.studies import paper_claims as claims
 from bss.experiments.support import tables
@@ -38,18 +36,6 @@ def saved(tmp_path_factory):
 @pytest.fixture
 def folder(saved, tmp_path):
     return shutil.copytree(saved, tmp_path / "copy", ignore=shutil.ignore_patterns(".cache"))
-
-
-def test_intervals_are_those_of_a_paired_t_test_over_combinations():
-    random = np.random.default_rng(0)
-    scores = random.normal(size=(2, 1, 8)) + 0.1 * random.normal(size=(2, 12, 8))
-    index = pd.MultiIndex.from_product([["new", "old"], range(12), range(8)])
-    rows = pd.DataFrame({"score": scores.ravel()}, index)
-    rows = rows.reset_index(names=["system", "rt60", "combination"]).sample(frac=1, random_state=0)
-    found = intervals(differences(rows, "score", "old", ["rt60"]), "score", ["system"]).iloc[0]
-    expected = scipy.stats.ttest_rel(*scores.mean(axis=1)).confidence_interval()
-    assert (found.low, found.high) == pytest.approx(tuple(expected))
-    assert found.combinations == 8
 
 
 def test_mean_correlations_against_every_pair():
@@ -98,15 +84,6 @@ def test_each_claim_is_supported_contradicted_inconclusive_or_not_tested():
     assert judged([8, 11, 10, 12], [9, 10, 9.5, 11]) == "cccs"
     assert judged([10.3, 10, 10, 12], [9.3, 9, 9, 11], spread=3) == "iiii"
     assert judged([8], [3]) == "nnns"
-
-
-def test_p_values_are_scipys_with_holms_correction():
-    scores = np.random.default_rng(0).normal([[0], [0.6], [2]], 1, (3, 9))
-    rows = pd.DataFrame(scores).stack().rename("lead").rename_axis(["system", "combination"])
-    found = statistics.tested(rows.reset_index(), "lead", ["system"])
-    p = scipy.stats.ttest_1samp(scores, 0, axis=1).pvalue
-    assert np.allclose(found.p, p)
-    assert np.allclose(np.sort(found.p_holm), np.maximum.accumulate(np.sort(p) * [3, 2, 1]))
 
 
 def test_the_pick_rate_counts_pairs_of_bins_in_the_same_order():

@@ -1,13 +1,14 @@
 """Means and paired differences, with intervals that respect the reuse of talkers.
 
-The same combinations of talkers are heard in every condition, so rows are not independent. Each
-combination is first averaged to one value, and Student's 95% interval is taken over those.
+The same combinations of talkers are heard in every condition and from every random start, so each
+combination is first averaged to one value. talker_effects.py then allows for the talkers that
+combinations have in common.
 """
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
-from statsmodels.stats.multitest import multipletests
+
+from .talker_effects import estimate
 
 LEVEL = 0.95
 
@@ -17,36 +18,57 @@ def intervals(rows: pd.DataFrame, column: str, by: list[str]) -> pd.DataFrame:
 
     One combination gives no interval.
     """
-    means = rows.groupby([*by, *units(rows)], sort=False, dropna=False)[column].mean()
-    groups = means.reset_index().groupby(by, sort=False, dropna=False)[column]
-    mean, count = groups.mean(), groups.count()
-    margin = stdtrit(np.maximum(count - 1, 1), (1 + LEVEL) / 2) * groups.std() / np.sqrt(count)
-    columns = {"mean": mean, "low": mean - margin, "high": mean + margin, "combinations": count}
-    return pd.DataFrame(columns).reset_index()
+    return _estimates(rows, column, by).drop(columns="p")
 
 
 def tested(rows: pd.DataFrame, column: str, by: list[str]) -> pd.DataFrame:
-    """The `intervals` of differences, with the paired t-test's `p`, and Holm's `p_holm`."""
-    table = intervals(rows, column, by)
-    freedom = np.maximum(table.combinations - 1, 1)
-    error = (table.high - table["mean"]) / stdtrit(freedom, (1 + LEVEL) / 2)
-    ratio = (table["mean"].abs() / error).mask((error == 0) & (table["mean"] == 0), 0)
-    table["p"], table["p_holm"] = 2 * stdtr(freedom, -ratio), np.nan
-    if (known := table.p.notna()).any():
-        table.loc[known, "p_holm"] = multipletests(table.p[known], method="holm")[1]
-    return table
+    """The `intervals` of differences, with their `p` against zero, and Holm's `p_holm`."""
+    table = _estimates(rows, column, by)
+    rising = table.p.dropna().sort_values()
+    return table.assign(p_holm=(rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1))
 
 
 def differences(
     rows: pd.DataFrame, column: str, baseline: str, conditions: list[str]
 ) -> pd.DataFrame:
     """The other systems' rows, with `column` less the baseline's on the same scene."""
-    scene = [*conditions, *units(rows)]
-    base = rows.loc[rows.system == baseline, [*scene, column]].rename(columns={column: "baseline"})
-    paired = rows[rows.system != baseline].merge(base, on=scene)
+    scene = scene_columns(rows, conditions)
+    base = rows[rows.system == baseline].groupby(scene, dropna=False)[column].mean()
+    paired = rows[rows.system != baseline].merge(base.rename("baseline").reset_index(), on=scene)
     return paired.assign(**{column: paired[column] - paired.baseline})
 
 
 def units(rows: pd.DataFrame) -> list[str]:
-    """Another seed draws other talkers."""
+    """The columns that tell combinations apart. Another seed draws other talkers."""
     return [column for column in ("seed", "combination") if column in rows]
+
+
+def scene_columns(rows: pd.DataFrame, conditions: list[str]) -> list[str]:
+    """Those in which two rows must agree to be paired."""
+    return [*conditions, *units(rows), *rows.columns.intersection(["scene_id", "talkers"])]
+
+
+def _estimates(rows: pd.DataFrame, column: str, by: list[str]) -> pd.DataFrame:
+    numbered = {"sort": False, "dropna": False}
+    groups = rows.groupby(by, **numbered).ngroup().to_numpy()
+    combinations = rows.groupby(units(rows), **numbered).ngroup().to_numpy()
+    scores = rows[column].to_numpy(float)
+    talkers = rows.reindex(columns=["talkers"]).talkers.to_numpy()
+    _, firsts = np.unique(groups, return_index=True)
+    lines = []
+    for group in groups[firsts]:
+        own = np.flatnonzero((groups == group) & ~np.isnan(scores))
+        parts = [own[combinations[own] == number] for number in np.unique(combinations[own])]
+        heard = tuple(_names(talkers[part]) or frozenset([f"#{part[0]}"]) for part in parts)
+        found = estimate(np.array([scores[part].mean() for part in parts]), heard, LEVEL)
+        ends = found.mean - found.margin, found.mean + found.margin
+        lines.append((found.mean, *ends, len(parts), found.p))
+    table = pd.DataFrame(lines, columns=["mean", "low", "high", "combinations", "p"])
+    return pd.concat([rows[by].iloc[firsts].reset_index(drop=True), table], axis=1)
+
+
+def _names(labels: np.ndarray) -> frozenset[str]:
+    """Of everyone in these values of the column `talkers`."""
+    return frozenset(
+        name for label in set(labels) if isinstance(label, str) for name in label.split(" + ")
+    )
