@@ -86,3 +86,24 @@ def test_a_fractional_delay_is_kept(responses):
     spectra = np.fft.rfft(responses("[0,90]", Data_Delay=[[0, 0.4]])[0], 4096)[:, :1900]
     omega = 2 * np.pi * np.arange(1900) / 4096
     assert np.allclose(spectra[1] / spectra[0], np.exp(-0.4j * omega), atol=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:Detected preliminary")
+@pytest.mark.parametrize("n_emitters", [1, 4])
+def test_the_old_type_fire_has_its_emitters_before_its_taps(n_emitters, tmp_path):
+    count = 4 // n_emitters
+    sofa = sofar.Sofa("MultiSpeakerBRIR", version="0.3")
+    sofa.Data_IR = np.zeros((count, 2, n_emitters, 256))
+    sofa.Data_IR[:, 0, :, 5] = 1
+    sofa.Data_IR[:, 1, :, 9] = np.arange(1, 5).reshape(count, n_emitters)
+    sofa.Data_Delay, sofa.Data_SamplingRate = np.zeros((1, 2, n_emitters)), 8000
+    sofa.SourcePosition_Type, sofa.SourcePosition_Units = "cartesian", "metre"
+    sofa.SourcePosition = np.zeros((count, 3))
+    sofa.EmitterPosition = AROUND.reshape(count, n_emitters, 3).transpose(1, 2, 0)
+    for name in "EmitterView", "EmitterUp", "EmitterView_Type", "EmitterView_Units":
+        sofa.delete(name)
+    sofa.verify(issue_handling="return", mode="read")
+    sofar.io._write_sofa(str(tmp_path / "room.sofa"), sofa, verify=False)  # it is deprecated
+    given = ["room=sofa", f"room.path={tmp_path}/room.sofa", "talkers.count=2"]
+    responses = recipe(*given, "talkers.angles=[270,90]").room.responses(None)
+    assert marks(responses) == [3, 1] and responses.argmax(axis=-1).tolist() == [[5, 9]] * 2

@@ -105,12 +105,14 @@ def _read(path: Path) -> Measurements:
 def _measurements(sofa: Any) -> Measurements:
     responses = np.array(sofa.Data_IR, float, ndmin=3)
     responses = responses.reshape(*responses.shape[:3], -1)  # (M, R, N, E)
+    if sofa.GLOBAL_DataType == "FIRE":  # which has (M, R, E, N), unlike its successor FIR-E
+        responses = responses.swapaxes(2, 3)
     count, n_channels, taps, n_emitters = responses.shape
     delays = np.array(sofa.Data_Delay, float, ndmin=2)
     delays = np.broadcast_to(np.atleast_3d(delays), (count, n_channels, n_emitters))
     sources = np.broadcast_to(_cartesian(sofa, "SourcePosition"), (count, 3))[:, None]
-    if n_emitters > 1:
-        emitters = np.atleast_3d(sofa.EmitterPosition).transpose(2, 0, 1)  # (I or M, E, 3)
+    emitters = np.atleast_3d(np.array(sofa.EmitterPosition, ndmin=2)).transpose(2, 0, 1)
+    if emitters.any():  # (I or M, E, 3)
         sources = sources + _cartesian(sofa, "EmitterPosition", emitters) @ _axes(sofa, "Source")
     listener = np.broadcast_to(_cartesian(sofa, "ListenerPosition"), (count, 3))
     axes = np.broadcast_to(_axes(sofa, "Listener"), (count, 3, 3))
