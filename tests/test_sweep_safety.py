@@ -6,8 +6,8 @@ import re
 import shutil
 import subprocess
 import sys
-import warnings
 from collections import deque
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 import soundfile
 from bss.experiments.results import Results
-from bss.experiments.support import processes
+from bss.experiments.support import locks, processes
 from bss.experiments.support.owned import MANIFEST
 from bss.experiments.support.tables import formatted
 from sweeping import SMALL, by_system, planned, run
@@ -252,14 +252,14 @@ def test_the_report_credits_the_bundled_voices():
     assert all(re.search(rf"<li>{name}: .*(CC BY|BSD|LGPL)", page) for name in talkers)
 
 
+def no_flock(*_):
+    raise OSError(errno.ENOSYS, "Function not implemented")
+
+
 @pytest.mark.skipif(os.name == "nt", reason="POSIX locks")
 def test_a_file_system_without_flock_will_do(monkeypatch):
-    def flock(*_):
-        raise OSError(errno.ENOSYS, "Function not implemented")
-
-    monkeypatch.setattr("fcntl.flock", flock)
-    with warnings.catch_warnings(action="ignore"):
-        assert len(run("aligner=posterior", "workers=1").ok) == 2
+    monkeypatch.setattr("fcntl.flock", no_flock)
+    assert len(run("aligner=posterior", "workers=2").ok) == 2
 
 
 def test_no_more_workers_run_than_the_system_can_wait_for(monkeypatch):
@@ -272,3 +272,33 @@ def test_a_plugin_that_cannot_be_imported_shows_where():
     put("own.py", "def setting():\n    return 1 / 0\nsetting()\n")
     with pytest.raises(ValueError, match=r"(?s)line 3.*line 2, in setting.*ZeroDivisionError"):
         run("aligner=own.py:align")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX locks")
+def test_without_flock_a_job_killed_on_another_host_blocks_nobody(monkeypatch, caplog):
+    holder = (
+        "import errno, fcntl, os, pathlib, socket\n"
+        "def flock(*_): raise OSError(errno.ENOSYS, 'Function not implemented')\n"
+        "fcntl.flock, socket.gethostname = flock, lambda: 'elsewhere'\n"
+        "from bss.experiments.support import locks\n"
+        "locks.LEASE = 0.5\n"
+        "with locks.locked(pathlib.Path('out/.cache/bss/lock')): os._exit(9)\n"
+    )
+    put("out/.cache/bss/.gitignore")
+    assert subprocess.run([sys.executable, "-c", holder]).returncode == 9
+    monkeypatch.setattr("fcntl.flock", no_flock)
+    monkeypatch.setattr(locks, "LEASE", 0.5)
+    assert len(run("aligner=posterior", "workers=1").ok) == 2
+    assert "waiting for another sweep" in caplog.text
+
+
+@pytest.mark.parametrize("package", ["pesq", "pystoi", "sofar", "numpy"])
+def test_no_cell_is_kept_after_an_upgrade(package, monkeypatch, caplog):
+    caplog.set_level("INFO", "bss")
+    run("aligner=posterior", "workers=1")
+    version = metadata.version
+    monkeypatch.setattr(
+        metadata, "version", lambda name: "99" if name == package else version(name)
+    )
+    run("aligner=posterior", "workers=1")
+    assert caplog.text.count("2 cells to compute, 0 kept") == 2

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
 from ...acoustics import SPEED_OF_SOUND
 from ..support.files import load_arrays, pack_arrays, write_bytes
+from ..support.locks import locked
 from ..support.settings import Settings, digest, lookup, numbers
 from ..support.versions import code_digest
 from . import draws, motion
@@ -86,7 +86,7 @@ class Shoebox(Room):
         key = digest([[np.asarray(part).tolist() for part in recipe], code_digest()])
         path = cache / "rooms" / f"{key}.npz"
         path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):  # another worker may be simulating it
+        with locked(path.with_suffix(".lock")):  # another worker may be simulating it
             if (kept := load_arrays(path)) is None:
                 write_bytes(path, pack_arrays(kept := self._simulate(places, loss)))
         return kept

@@ -2,21 +2,28 @@
 
 import hashlib
 import platform
+from contextlib import suppress
 from importlib import metadata, resources
 from pathlib import Path
 
 from .memory import remembered
 from .settings import digest
 
-PACKAGES = "bss numpy scipy numba pyroomacoustics scikit-learn av soxr hydra-core pandas matplotlib"
+PACKAGES = (
+    *("bss", "numpy", "scipy", "numba", "pyroomacoustics", "scikit-learn", "av", "soundfile"),
+    *("soxr", "omegaconf", "pandas", "matplotlib", "pesq", "pystoi", "sofar", "netCDF4"),
+)
 NOT_COMPUTING = {"cli", "presentation"}  # folders whose code changes no number
 
 
 @remembered
 def versions() -> dict[str, str]:
-    """Of Python and the packages."""
-    packages = {name: metadata.version(name) for name in PACKAGES.split()}
-    return {"python": platform.python_version(), **packages}
+    """Of Python, and of those packages that are installed."""
+    installed = {"python": platform.python_version()}
+    for name in PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            installed[name] = metadata.version(name)
+    return installed
 
 
 @remembered

@@ -2,16 +2,15 @@
 
 import logging
 import re
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-
-from filelock import BaseFileLock, FileLock, Timeout
 
 from ..results import ARRAYS, CONFIG, INDEX, TABLE, Results
 from ..support import owned
 from ..support.files import write_bytes
+from ..support.locks import locked
 from ..support.settings import digest
 from .grid import Grid
 
@@ -65,18 +64,16 @@ def check_replacement(new: Results, old: Results, overwrite: bool) -> None:
         )
 
 
-def lock(folder: Path) -> tuple[BaseFileLock, Path]:
-    """What makes sweeps on one folder take turns; and its cache, shared by those in results/."""
+@contextmanager
+def claimed(folder: Path) -> Iterator[Path]:
+    """Sweeps on one folder take turns. Yields its cache, which those in results/ share."""
     place = folder.resolve()
     cache = (place.parent if place.parent == ROOT.resolve() else place) / CACHE
     for each in cache, folder / CACHE:
         write_bytes(each / ".gitignore", b"*\n")
-    turn = FileLock(folder / CACHE / "lock")
-    try:
-        turn.acquire(blocking=False).lock.release()
-    except Timeout:
-        logging.getLogger("bss").warning("waiting for another sweep to finish with %s", folder)
-    return turn, cache
+    notice = f"waiting for another sweep to finish with {folder}"
+    with locked(folder / CACHE / "lock", lambda: logging.getLogger("bss").warning("%s", notice)):
+        yield cache
 
 
 def earlier(folder: Path) -> Results | None:

@@ -65,8 +65,10 @@ def sweep(
         identities = {cell.identity for cell in work.cells}
         folder, usual = output.choose_folder(grid, identities)
         output.check_folder(folder, identities, overwrite)  # before leaving any trace
-        turn, cache = output.lock(folder)
-        with turn, tempfile.TemporaryDirectory(dir=folder / output.CACHE) as stage:
+        with (
+            output.claimed(folder) as cache,
+            tempfile.TemporaryDirectory(dir=folder / output.CACHE) as stage,
+        ):
             output.check_folder(folder, identities, overwrite)
             before = output.earlier(usual)
             outcomes, todo = _kept(work, cache, resume)
