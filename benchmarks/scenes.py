@@ -7,7 +7,8 @@ import numpy as np
 import soundfile
 import soxr
 from bss.experiments.scenes.shoebox import Shoebox
-from bss.experiments.sweep import configs
+from bss.experiments.sweep.grid import Grid
+from bss.experiments.sweep.study import Study
 from scipy.signal import oaconvolve
 
 from .cases import Size
@@ -18,12 +19,9 @@ LONGEST_WITH_IMAGES = 60  # seconds; longer scenes keep only the first channel o
 
 def write(size: Size, folder: Path) -> None:
     """mix.wav, image_1.wav, ... and geometry.npz."""
-    with configs.searching(None):
-        settings = configs.resolved(configs.composed())
-    settings |= {"sample_rate": size.sample_rate, "combination": 0}
-    settings["room"] |= {"rt60": 0.3, "distance": 1.0}
-    settings["talkers"]["count"], settings["array"]["microphones"] = size.sources, size.microphones
-    room = Shoebox(settings)
+    given = {"sample_rate": size.sample_rate, "room.rt60": 0.3, "room.distance": 1.0}
+    given |= {"talkers.count": size.sources, "array.microphones": size.microphones}
+    room = Shoebox(Grid(Study(given)).points()[0].settings | {"combination": 0})
     talkers = sorted(Path(str(resources.files("bss.data") / "speech")).glob("*.flac"))
     order = np.random.default_rng(size.draw).permutation(len(talkers))
     n_samples = size.seconds * size.sample_rate

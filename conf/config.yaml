@@ -1,15 +1,12 @@
 # Every setting of `bss sweep`. Units are seconds, hertz, metres, degrees and decibels.
-defaults:
-  - _self_
-  - room: shoebox
-  - corpus: bundled
-  - experiment: paper
+# The room is chosen as room=NAME, by default shoebox, and the experiment as experiment=NAME.
 
 # The scene
 sample_rate: 8000
 duration: 6.0
 combinations: 8 # of talkers; the same ones are heard in every condition
-seed: 0
+reuse_talkers: true # if false, nobody is in two combinations, and null takes as many as there are
+seed: 0 # of the talkers, of all else that is drawn, and of the methods
 reference: 0 # the microphone at which sources are separated and scored
 talkers:
   count: 4
@@ -37,8 +34,10 @@ scene: null # your own source of scenes, in place of the room
 method: sawada2007
 aligner: null # for methods that take one; null leaves them their own
 classifier: null # likewise: paper, whitened or your own
+withhold_count: false # whether the talkers must be counted; oracles are told
+start: 0 # added to the methods' seed alone, so start=0,1,2 repeats each scene from three starts
 
-# The scores: sir_improvement, bss_eval, si_sdr, stoi, estoi, pesq, or your own
+# The scores: sir_improvement, bss_eval, source_sdr, si_sdr, diarisation, stoi, estoi, pesq, or yours
 metrics: [sir_improvement, bss_eval, si_sdr]
 
 # The run. None of these changes a score.
@@ -57,7 +56,3 @@ experiment:
   example: null
   present: presentation.comparison
   score: sir_improvement # the column that figures and paired differences show
-grid: {}
-cases: {}
-variants: {}
-example: {}

@@ -10,17 +10,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .datasets import export, iter_scenes, labelled_bins
+    from .merging import merge
     from .presentation.exhibits import Plot, Table, Verdict
     from .presentation.publish import draw
     from .rebuilding import rebuild
     from .results import Results
     from .sweep.run import run_sweep
 
-__all__ = ["Plot", "Results", "Table", "Verdict", "draw", "rebuild", "run_sweep"]
+__all__ = [
+    "Plot",
+    "Results",
+    "Table",
+    "Verdict",
+    "draw",
+    "export",
+    "iter_scenes",
+    "labelled_bins",
+    "merge",
+    "rebuild",
+    "run_sweep",
+]
 
 # Names load on first use, so that workers need not import pandas and Hydra.
 _HOMES = dict.fromkeys(["Plot", "Table", "Verdict"], "presentation.exhibits") | {
+    **dict.fromkeys(["export", "iter_scenes", "labelled_bins"], "datasets"),
     "Results": "results",
+    "merge": "merging",
     "draw": "presentation.publish",
     "rebuild": "rebuilding",
     "run_sweep": "sweep.run",

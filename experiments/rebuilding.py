@@ -1,20 +1,21 @@
 """Compute one row of a sweep again, to look at it and listen to it."""
 
 import logging
+from contextlib import chdir
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..task import Separation
-from .results import Results
+from .cell import Cell
+from .results import TOLERANCE, Results
 from .scenes import Scene
-from .sweep import configs, jobs
+from .sweep import jobs
 from .sweep.grid import Grid
 from .sweep.plan import plan
-from .trials import plugins, trial
-
-TOLERANCE = 0.05  # of a score: more than another processor's rounding changes it
+from .sweep.study import Study
+from .trials import plugins, scoring, trial
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Rebuilt:
     scene: Scene
     separation: Separation
     outputs: np.ndarray
-    """(sources, samples), in the order of `scene.references`."""
+    """(sources, samples), in the order of `scene.references`. Any outputs to spare come last."""
     permutation_errors: np.ndarray | None
     """(sources, bins): where a two-stage method's aligner departs from Optimal."""
 
@@ -34,28 +35,46 @@ def rebuild(results: Results, row: int) -> Rebuilt:
     """`row` is a label of `results.table`, such as `results.worst()`."""
     if row not in results.table.index:
         raise ValueError(f"the row must be from 0 to {len(results.table) - 1}, not {row}")
-    saved, config = results.table.loc[row], results.config
-    overrides = config["overrides"] | {
-        "experiment": [config.get("source", config["experiment"]["name"])]
-    }
-    with plugins.isolated(), configs.searching(config.get("config_dir")):
-        cells = plan(Grid(overrides, results.functions)).cells
-        cell = next((cell for cell in cells if cell.identity == saved.cell), None)
-        if cell is None or "method" not in cell.plugins:
-            raise ValueError(
-                f"row {row} separates nothing, or its experiment or its method's defaults have"
-                " changed since; run the sweep again"
-            )
-        scene = jobs.build_scene(cell, None)
-        jobs.seed_globals(cell)
-        separation, details = trial.run(cell, scene)
-        scores = trial.score(cell, scene, separation)
-    if (score := results.score) in scores and abs(scores[score] - saved[score]) > TOLERANCE:
+    saved = results.table.loc[row]
+    with plugins.isolated():
+        (cell,) = cells_of(results, results.table.loc[[row]])
+        with chdir(cell.directory):
+            scene = jobs.build_scene(cell, None)
+            rows = jobs.compute(cell, scene)
+            heard = next((each["audio"] for each in rows if "audio" in each), None)
+            if heard is None and "method" not in cell.plugins:
+                raise ValueError(f"row {row} separates nothing, so there is nothing to rebuild")
+            if heard is None:
+                heard, _ = trial.run(cell, scene)
+    now, score = rows[results.row_number(row)], results.score
+    if score in now and abs(now[score] - saved[score]) > TOLERANCE:
         logging.getLogger("bss").warning(
-            "%s is now %.2f, and was %.2f: code or data have changed",
-            score,
-            scores[score],
-            saved[score],
+            "%s is now %.2f, and was %.2f: code has changed", score, now[score], saved[score]
         )
-    outputs = trial.matched(scene, separation)
-    return Rebuilt(saved, scene, separation, outputs, details.get("permutation_errors"))
+    separation = heard if isinstance(heard, Separation) else Separation(sources=np.asarray(heard))
+    outputs = scoring.outputs(scene, separation)
+    order = list(scoring.matching(scene, separation))
+    order += [k for k in range(len(outputs)) if k not in order]
+    return Rebuilt(saved, scene, separation, outputs[order], now.get("permutation_errors"))
+
+
+def cells_of(results: Results, rows: pd.DataFrame) -> list[Cell]:
+    """The cells that gave these rows, planned again from the folder's config.yaml."""
+    study = Study({}, results.functions, earlier=results)
+    planned = {results.identity_of(cell): cell for cell in plan(Grid(study)).cells}
+    for number, row in rows.iterrows():
+        if row.cell not in planned:
+            raise ValueError(
+                f"row {number} is not among the study's cells: its experiment or the defaults of"
+                " its method have changed since, so run the sweep again"
+            )
+        if (cell := planned[row.cell]).scene_id != row.get("scene_id", cell.scene_id):
+            sources = [
+                *cell.paths.values(),
+                *(p.name for p in cell.plugins.values() if p.role == "scene"),
+            ]
+            raise ValueError(
+                f"the scene of row {number} cannot be made again:"
+                f" {' or '.join(sources) or 'the bundled speech'} has changed since"
+            )
+    return [planned[identity] for identity in rows.cell]

@@ -1,9 +1,9 @@
 """A sweep's folder, read back. Figures, tables and the report need nothing else."""
 
 import copy
-import re
+import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from ..align import ALIGNERS
-from .cell import FAILED, FORMAT_VERSION, OK
-from .support.files import load_arrays
-from .support.settings import Settings
-from .support.tables import read_csv
+from . import format_1
+from .cell import FAILED, FORMAT_VERSION, OK, Cell
+from .support.files import MergeConflict, load_arrays, pack_arrays, read_merged
+from .support.places import Places
+from .support.settings import Settings, lookup
+from .support.tables import as_csv, read_csv
+from .system import System
 
 TABLE, CONFIG, ARRAYS, INDEX = "results.csv", "config.yaml", "arrays.npz", "index.md"
 SCORES = {
@@ -30,8 +32,12 @@ SCORES = {
     "stoi": "STOI",
     "estoi": "eSTOI",
     "pesq": "PESQ",
+    "diarisation_error_rate": "DER",
 }
-TITLES = {name: name.capitalize() for name in ALIGNERS} | {"tdoa": "TDOA"}
+NEED_GAIN = ("image_sdr", "image_isr")  # these count a wrong gain as an error
+MAX_GAIN_LOSS = 1.0  # dB of SDR; outputs that are meant to be at the images' level lose less
+TOLERANCE = 0.05  # of a score: more than another processor's rounding changes it
+SHORT_NAMES = {"room.rt60": "rt60", "room.distance": "distance"}
 MEASURES = (*SCORES, "rt60_measured", "weighted_error_rate", "aligner_seconds", "seconds", "wdo")
 
 
@@ -64,10 +70,15 @@ class Results:
                 " was interrupted, run it again"
             )
         try:
-            self.config: Settings = yaml.safe_load((self.folder / CONFIG).read_bytes())
+            self.config: Settings = yaml.safe_load(read_merged(self.folder / CONFIG))
             newer = self.config["format_version"] > FORMAT_VERSION
             self.table = read_csv(self.folder / TABLE)
             """Every row, whatever its `status`."""
+            if self.config["format_version"] == 1:
+                names = list(self.table.system.dropna().unique()) if "system" in self.table else []
+                self.config = format_1.upgraded(self.config, names)
+        except MergeConflict:
+            raise
         except (yaml.YAMLError, TypeError, KeyError, ValueError):
             raise ValueError(
                 f"{folder} is damaged, or not from `bss sweep`: run it again"
@@ -106,7 +117,7 @@ class Results:
             if name is not None and name not in known:
                 raise ValueError(f"the {what} must be one of {', '.join(known)}; not {name}")
         view = copy.copy(self)
-        for cached in "ok", "systems", "score":
+        for cached in "ok", "systems", "score", "unknown_gains":
             vars(view).pop(cached, None)
         view._row_numbers, view.width = self._row_numbers, width or self.width
         view._titles = self._titles | (systems if isinstance(systems, dict) else {})
@@ -115,14 +126,36 @@ class Results:
         view.config = self.config | {
             "systems": {name: self.config["systems"].get(name) for name in chosen},
             "baseline": baseline or kept or "",
-            "experiment": self.config["experiment"] | ({"score": score} if score else {}),
         }
+        if score:
+            view.config["experiment"] = self.config["experiment"] | {"score": score}
+            view.config["overrides"] = self.config["overrides"] | {"experiment.score": [score]}
         return view
 
     def title_of(self, system: str) -> str:
         """A system's name in figures and tables."""
-        parts = re.split(r"( \+ | \()", system)  # method + aligner (parameters)
-        return self._titles.get(system) or "".join(TITLES.get(part, part) for part in parts)
+        return self._titles.get(system) or self.system(system).title
+
+    def system(self, name: str) -> System:
+        """What a value of the column `system` stands for."""
+        return System(**self.config["systems"].get(name) or {"parts": [name]})
+
+    @cached_property
+    def places(self) -> Places:
+        """Where the study's code and data are now."""
+        return Places(self.folder, self.config.get("places"))
+
+    def identity_of(self, cell: Cell) -> str:
+        """The value that its rows have, or would have, in the column `cell`."""
+        if self.config["format_version"] == 1:
+            return format_1.identity(cell, self.config)
+        spelt = {
+            key: typed
+            if typed in self._spellings.values()
+            else self._spellings.get(Path(lookup(cell.settings, key)).resolve(), typed)
+            for key, typed in cell.paths.items()
+        }
+        return replace(cell, paths=spelt).identity
 
     def sign(self, score: str) -> int:
         """1 if a higher score is better, and -1 if a lower one is."""
@@ -178,25 +211,46 @@ class Results:
     def scores(self) -> list[str]:
         """The columns that hold scores, built in or a user's own."""
         known = dict.fromkeys([*SCORES, *self.config.get("metrics", {})])
-        return [score for score in known if score in self.ok and self.ok[score].notna().any()]
+        fair = (score for score in known if self._is_fair(score))
+        return [score for score in fair if score in self.ok and self.ok[score].notna().any()]
+
+    @cached_property
+    def unknown_gains(self) -> list[str]:
+        """The systems whose outputs may not be at the level of the references."""
+        losses = self.ok.groupby("system").gain_loss.mean() if "gain_loss" in self.ok else {}
+        return [
+            name
+            for name in self.systems
+            if self.system(name).reads_files or losses.get(name, 0) > MAX_GAIN_LOSS
+        ]
+
+    def _is_fair(self, score: str) -> bool:
+        """Or else asked for by name."""
+        is_asked = self.config["overrides"].get("experiment.score") == [score]
+        return is_asked or score not in NEED_GAIN or not self.unknown_gains
 
     @cached_property
     def score(self) -> str | None:
         """The column to compare systems by: the experiment's choice, if all of them have it."""
-        choices = [self.config["experiment"]["score"], *self.scores]
+        usual = "sir_improvement", "image_sdr", "source_sdr", "si_sdr"
+        choices = filter(self._is_fair, [self.config["experiment"]["score"], *usual, *self.scores])
         present = [score for score in choices if score in self.ok and self.systems]
         complete = [s for s in present if self.ok.groupby("system")[s].count().all()]
         return next(iter(complete + present), None)
 
     def array(self, row: Any, column: str) -> np.ndarray:
         """An array that `compute` returned. `row` is a label in the index of `table`."""
-        return self._arrays[f"{self.table.cell[row]}/{self._row_numbers[row]}/{column}"]
+        return self.arrays[f"{self.table.cell[row]}/{self.row_number(row)}/{column}"]
+
+    def row_number(self, row: Any) -> int:
+        """Which of its cell's rows this is."""
+        return self._row_numbers[row]
 
     @cached_property
     def example(self) -> dict[str, np.ndarray]:
         """The arrays of the experiment's example; none if it has none, or if that failed."""
-        names = [name for name in self._arrays if name.startswith("example/")]
-        return {name.rpartition("/")[2]: self._arrays[name] for name in names}
+        names = [name for name in self.arrays if name.startswith("example/")]
+        return {name.rpartition("/")[2]: self.arrays[name] for name in names}
 
     @property
     def audio(self) -> list[Audio]:
@@ -221,10 +275,28 @@ class Results:
         return self.table.groupby(["cell", *labels], dropna=False).cumcount()
 
     @cached_property
-    def _arrays(self) -> dict[str, np.ndarray]:
+    def _spellings(self) -> dict[Path, str]:
+        """How the study's paths were typed."""
+        places, paths = self.places, self.config.get("places", {}).get("paths", {})
+        return {places.find(typed).resolve(): typed for typed in paths}
+
+    @cached_property
+    def arrays(self) -> dict[str, np.ndarray]:
+        """All of arrays.npz, by name."""
         if (arrays := load_arrays(self.folder / ARRAYS)) is None:
             raise ValueError(f"{self.folder / ARRAYS} is missing or damaged: run the sweep again")
         return arrays
+
+
+def stored_files(config: Settings, table: pd.DataFrame, arrays: dict) -> dict[str, bytes]:
+    """What `Results` reads. The table comes last, so a folder that has one has all the rest."""
+    plain = json.loads(json.dumps(config))  # with nothing shared, YAML needs no aliases
+    last = [column for column in ("scene_id", "status", "message", "cell") if column in table]
+    return {
+        ARRAYS: pack_arrays(arrays, compressed=True),
+        CONFIG: yaml.safe_dump(plain, sort_keys=False, allow_unicode=True).encode(),
+        TABLE: as_csv(table[[*table.columns.drop(last), *last]]).encode(),
+    }
 
 
 def agreement(new: Results, old: Results) -> str:

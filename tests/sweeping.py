@@ -4,10 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bss.experiments.sweep import configs
 from bss.experiments.sweep.grid import Grid
 from bss.experiments.sweep.plan import plan
 from bss.experiments.sweep.run import sweep as sweep_values
+from bss.experiments.sweep.study import Study
+from bss.experiments.trials.plugins import isolated
 
 from bss.cli.overrides import parse
 
@@ -70,8 +71,8 @@ def command(*overrides):
 
 
 def planned(*overrides):
-    with configs.searching(None):
-        return plan(Grid(parse(overrides)))
+    with isolated():
+        return plan(Grid(Study(parse(overrides))))
 
 
 def numbers(results):

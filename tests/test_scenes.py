@@ -8,8 +8,8 @@ import soundfile
 from bss.experiments.scenes import Recipe, combination_count
 from bss.experiments.scenes.room import reverberation_time
 from bss.experiments.support.memory import forget
-from bss.experiments.sweep import configs
 from bss.experiments.sweep.grid import Grid
+from bss.experiments.sweep.study import Study
 from scipy.signal import coherence, fftconvolve
 
 from bss.cli.overrides import parse
@@ -21,8 +21,7 @@ def recipe(*overrides, combination=0):
 
 def settings(*overrides):
     forget()
-    with configs.searching(None):
-        return Grid(parse(["duration=1", *overrides])).points()[0].settings
+    return Grid(Study(parse(["duration=1", *overrides]))).points()[0].settings
 
 
 def write(path, signal, rate=8000):
@@ -188,7 +187,7 @@ def test_recordings_are_used_as_they_are(tmp_path):
     given = ["room=recorded", f"room.path={tmp_path}"]
     assert combination_count(settings(*given)) == 2
     scene, peak = recipe(*given, combination=1).build(), np.abs(mixture).max()
-    assert scene.facts == {"talkers": "b"}
+    assert scene.facts == {"talkers": "b", "recording": "b"}
     assert np.allclose(scene.mixture * peak, mixture, atol=1e-6)
     assert np.allclose(scene.images * peak, images, atol=1e-6)
 

@@ -69,10 +69,10 @@ def test_redrawing_keeps_an_edited_table(capsys):
 
 
 @pytest.mark.parametrize("place", [0, None])
-@pytest.mark.parametrize("release", ["this", "0.1.0"])
-def test_a_column_of_notes_is_never_lost(release, place):
+@pytest.mark.parametrize("has_manifest", [True, False])
+def test_a_column_of_notes_is_never_lost(has_manifest, place):
     table = run("aligner=posterior").table
-    if release == "0.1.0":
+    if not has_manifest:
         Path("out", MANIFEST).unlink()
     table.insert(len(table.columns) if place is None else place, "notes", "listen to this")
     table.to_csv("out/results.csv", index=False)
@@ -82,10 +82,18 @@ def test_a_column_of_notes_is_never_lost(release, place):
     assert contents() == before
 
 
-def test_a_folder_of_the_first_release_can_grow():
-    run("aligner=posterior", "listen=1")
+def test_a_folder_without_its_list_of_files_can_grow():
+    run("aligner=posterior,mine.py:align", "listen=1")
     Path("out", MANIFEST).unlink()
-    assert len(run("aligner=posterior,tdoa", "listen=1").ok) == 4
+    assert len(run("aligner=posterior,mine.py:align,tdoa", "listen=1").ok) == 6
+
+
+def test_a_folder_of_the_first_release_can_grow_and_loses_no_row():
+    shutil.copytree(STORED / "paper", "out")
+    given = ["duration=0.5", "sample_rate=4000"]
+    with pytest.raises(ValueError, match="2 rows of optimal"):
+        run(*given, "aligner=posterior,tdoa")
+    assert len(run(*given, "aligner=posterior,optimal,tdoa").ok) == 6
 
 
 @pytest.mark.parametrize("overwrite", ["false", "true"])

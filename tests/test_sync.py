@@ -8,10 +8,10 @@ import soundfile
 import soxr
 from bss.experiments import run_sweep
 from bss.experiments.scenes import Recipe
-from bss.experiments.sweep import configs
 from classic_scenes import reverberant, speech
 from conftest import RATE, sdrs
 from scipy.signal import lfilter
+from sweeping import planned
 
 import bss
 from bss.cli import main
@@ -201,9 +201,8 @@ def test_a_sweep_simulates_faults_and_corrects_them_only_if_asked(tmp_path):
 
 @pytest.mark.parametrize("seconds", [0.02, 0.035, 0.05, 0.064, 0.09, 0.128])
 def test_lateness_that_blurs_the_quick_look_is_still_found(seconds):
-    with configs.searching(None):
-        settings = configs.resolved(configs.composed(("experiment", "recorders")))
-    settings["combination"], settings["recorders"]["offset"] = 5, seconds
+    given = "experiment=recorders", "case=No fault", f"recorders.offset={seconds}"
+    settings = planned(*given).cells[-1].settings
     (line,) = bss.synchronise(Recipe(settings).build().mixture, RATE).corrections
     assert float(line.split()[-3]) == pytest.approx(1000 * seconds, abs=2)
 

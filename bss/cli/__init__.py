@@ -1,6 +1,7 @@
 """The `bss` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -13,8 +14,8 @@ COMMANDS = {
     "demo": "write a simulated recording and its separation, to listen to",
     "evaluate": "score separated files against references",
     "sweep": "run an experiment (by default, the paper's) and draw its figures",
-    "figures": "redraw the figures and tables of a sweep",
-    "inspect": "rebuild one row of a sweep, by default the worst, as audio and a picture",
+    "figures": "redraw the figures and tables of a sweep, or compare several sweeps as one",
+    "inspect": "rebuild one row of a sweep as audio and a picture, or export all its scenes",
     "report": "write a sweep's results as one offline HTML page",
     "list": "show the available methods, aligners and experiments",
 }
@@ -29,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparsers.add_parser(name, help=summary, description=summary)
     if not argv or argv[0] not in COMMANDS:
         parser.parse_args(argv)  # prints the help or the mistake, and exits
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal without ± or é still shows the rest
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="bss: %(message)s")
     if argv[0] in ("separate", "sync"):  # they run threads of their own, which BLAS's would fight
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -3,8 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..experiments.scenes import Recipe
-from ..experiments.sweep import configs
+from ..experiments import iter_scenes
 from ..metrics import bss_eval_images
 from ..separation import separate
 from .outputs import staged, write_tracks
@@ -22,14 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     tracks = [f"source_{k + 1}.wav" for k in range(N_TALKERS)]
     with staged(args.output, ["mixture.wav", *tracks], args.force) as stage:
-        with configs.searching(None):
-            settings = configs.resolved(configs.composed())
-        settings |= {"sample_rate": 16000, "combination": 0}
-        settings["room"] |= {"rt60": 0.3, "distance": 1.0}
+        settings = {"sample_rate": 16000, "room.rt60": 0.3, "room.distance": 1, "combinations": 1}
         if args.conversation:
-            settings["talkers"]["overlap"], settings["duration"] = 0.25, 24.0
-            settings["noise"]["snr"] = 30
-        scene = Recipe(settings).build()
+            settings |= {"talkers.overlap": 0.25, "duration": 24, "noise.snr": 30}
+        (scene,) = iter_scenes(settings)
         mixture, rate = HEADROOM * scene.mixture, scene.sample_rate
         sources = separate(mixture, rate, N_TALKERS).sources
         write_tracks([stage / "mixture.wav"], [mixture.T[None]], rate, *mixture.T.shape)

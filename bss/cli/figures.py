@@ -1,4 +1,4 @@
-"""`bss figures DIR`"""
+"""`bss figures DIR...`"""
 
 import argparse
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", type=Path, metavar="DIR", help="the output of `bss sweep`")
+    add("folders", type=Path, nargs="+", metavar="DIR", help="the output of `bss sweep`")
     add(
         "--system",
         action="append",
@@ -17,18 +17,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--baseline", metavar="NAME", help="the system to compare with")
     add("--width", choices=["column", "full"], help="3.4 or 7 inches")
     add("-o", "--output", type=Path, metavar="DIR", help="for figures/ and tables/ (default: DIR)")
+    add("--force", action="store_true", help="replace the figures and tables of other results")
 
 
 def run(args: argparse.Namespace) -> None:
+    from ..experiments.merging import merge
     from ..experiments.presentation.publish import draw, summary
     from ..experiments.results import Results
 
-    results = Results(args.folder)
+    if len(args.folders) == 1:
+        results = Results(args.folders[0])
+    elif args.output:
+        results = merge(args.folders, args.output, args.force)
+    else:
+        raise ValueError("several folders are compared in a new one: name it with -o")
     systems = args.system and dict(_titled(text, results.systems) for text in args.system)
     results = results.showing(systems, args.score, args.baseline, args.width)
-    draw(results, args.output)
+    draw(results, args.output, args.force)
     print(summary(results))
-    print(f"Figures are in {(args.output or args.folder) / 'figures'}")
+    print(f"Figures are in {(args.output or results.folder) / 'figures'}")
 
 
 def _titled(text: str, systems: list[str]) -> tuple[str, str]:

@@ -1,11 +1,11 @@
-"""`bss inspect DIR`: the scene, audio, masks and permutation errors behind one row."""
+"""`bss inspect DIR`: the audio, masks and permutation errors behind one row; or all scenes."""
 
 import argparse
 from pathlib import Path
 
 import numpy as np
 
-from ..experiments import Results, rebuild
+from ..experiments import Results, export, rebuild
 from ..experiments.presentation.row_picture import draw_row
 from .outputs import staged, write_tracks
 
@@ -18,16 +18,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--row", type=int, help="of results.csv, counted from 0 (default: the worst)")
     add("--system", metavar="NAME", help="take the worst row of this system")
     add("--score", metavar="COLUMN", help="take the worst row by this score")
-    add("-o", "--output", type=Path, metavar="DIR", help="default: DIR/row_NUMBER")
+    add("--all", action="store_true", help="export every scene, as room=recorded reads them")
+    add("-o", "--output", type=Path, metavar="DIR", help="default: DIR/row_NUMBER or DIR/scenes")
     add("--force", action="store_true", help="replace files that exist")
 
 
 def run(args: argparse.Namespace) -> None:
     results = Results(args.folder)
+    if args.all:
+        if args.row is not None or args.system or args.score:
+            raise ValueError("--all exports every scene: leave out --row, --system and --score")
+        count = export(results, folder := args.output or args.folder / "scenes")
+        return print(f"{count} scenes are in {folder}, and {folder / 'scenes.csv'} lists them")
     row = results.showing(score=args.score).worst(args.system) if args.row is None else args.row
     rebuilt, folder = rebuild(results, row), args.output or args.folder / f"row_{row}"
-    scene, numbers = rebuilt.scene, range(1, rebuilt.scene.n_sources + 1)
-    tracks = [f"{kind}_{k}.wav" for kind in ("reference", "output") for k in numbers]
+    scene = rebuilt.scene
+    counts = {"reference": scene.n_sources, "output": len(rebuilt.outputs)}
+    tracks = [f"{kind}_{k + 1}.wav" for kind, count in counts.items() for k in range(count)]
     arrays = {"masks": rebuilt.separation.masks, "permutation_errors": rebuilt.permutation_errors}
     arrays |= {name: getattr(scene, name) for name in ("images", "microphones", "directions")}
     with staged(folder, ["mixture.wav", *tracks, "arrays.npz", "row.png"], args.force) as stage:

@@ -3,14 +3,11 @@
 import argparse
 import inspect
 import textwrap
-from importlib import resources
 from pathlib import Path
 
-from ..experiments.sweep import configs
-from ..experiments.sweep.grid import SUPPLIED
+from ..experiments.sweep.configs import CONF
+from ..experiments.sweep.study import Study
 from ..experiments.trials import plugins
-
-CONF = Path(str(resources.files("bss.conf")))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,30 +17,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.settings:
-        for file in CONF / "config.yaml", *sorted(CONF.glob("room/*.yaml")):
-            print(f"# room={file.stem}\n" * (file.parent != CONF) + file.read_text("utf-8"))
+        for file in (
+            CONF / "config.yaml",
+            CONF / "corpus/bundled.yaml",
+            *sorted(CONF.glob("room/*.yaml")),
+        ):
+            print(
+                f"# {file.parent.name}={file.stem}\n" * (file.parent != CONF)
+                + file.read_text("utf-8")
+            )
         return
-    with plugins.isolated(), configs.searching(args.config_dir):
+    with plugins.isolated():
+        study = Study({}, config_dir=args.config_dir)
         for role in "method", "aligner", "classifier", "metric", "scene", "room", "experiment":
             print(f"{role}=")
-            for name in dict.fromkeys([*plugins.names(role), *configs.options(role)]):
-                lines = [part for text in _describe(role, name) for part in textwrap.wrap(text, 82)]
+            for name in dict.fromkeys([*plugins.names(role), *study.configs.options(role)]):
+                lines = [
+                    part
+                    for text in _describe(study, role, name)
+                    for part in textwrap.wrap(text, 82)
+                ]
                 print(f"  {name:15} " + f"\n{'':18}".join(lines))
     print("\nYour own: file.py:function or module:function")
 
 
-def _describe(role: str, name: str) -> list[str]:
+def _describe(study: Study, role: str, name: str) -> list[str]:
     """What it is and its parameters; for one of our YAML files, its first comment."""
     file = CONF / role / f"{name}.yaml"
     if role in ("room", "experiment") or (role == "classifier" and file.is_file()):
         lines = file.read_text("utf-8").splitlines() if file.is_file() else []
-        return [line[2:] for line in lines if line[:2] == "# " and "@package" not in line][:1]
+        return [line[2:] for line in lines if line[:2] == "# "][:1]
     try:
-        plugin = plugins.Plugin(role, name, configs.option(role, name).get("_target_", name))
+        plugin = study.plugin(role, name)
         shown = [
             p.replace(annotation=p.empty)
             for k, p in plugin.accepted.items()
-            if k not in SUPPLIED.get(role, ())
+            if k not in plugins.ROLES[role].supplied
         ]
         return [(inspect.getdoc(plugin.code) or "").partition("\n\n")[0], " ".join(map(str, shown))]
     except ValueError as error:

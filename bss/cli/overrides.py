@@ -8,16 +8,19 @@ from itertools import islice
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, Override, Transformer
+from hydra.core.override_parser.types import Glob, Transformer
 from hydra.errors import HydraException
 
+from ..experiments.sweep.study import Swept
+
 MAX_VALUES = 10_000
+WRITTEN_OUT = re.compile(r"""['"[{]|null$""")  # the elements of a sweep that Hydra gives as text
 PATHS = re.compile(
-    r"\+*(aligner|method|classifier|scene|experiment|case|variant|.*\.path)"
+    r"\+*(aligner|method|classifier|scene|experiment|case|variant|.*\.path|.*\.pattern)"
 )  # keys whose values need no inner quotes
 
 
-def parse(arguments: Sequence[str]) -> dict[str, list[Any]]:
+def parse(arguments: Sequence[str]) -> dict[str, Swept]:
     """The values of each key, as `run_sweep` takes them. More than one is a sweep."""
     overrides: dict[str, list[Any]] = {}
     for argument in arguments:
@@ -27,18 +30,21 @@ def parse(arguments: Sequence[str]) -> dict[str, list[Any]]:
                 f"{argument!r} is not of the form key=value, as room.rt60=0.13,0.45 is. Put no"
                 ' space after a comma, and quote a path with spaces: "corpus.path=my speech"'
             )
-        is_plain = (
-            text[0] not in "'\"" and text != "null" and not re.match(r"(glob|choice)\(", text)
-        )
-        if key.lstrip("+").startswith("hydra") or text.startswith("interval("):
+        is_plain = text[0] not in "'\"" and not re.match(r"null$|(glob|choice)\(", text)
+        if text.startswith("interval(") or (key.lstrip("+").startswith("hydra") and _is_text(text)):
             overrides[key] = [text]
         elif is_plain and (key in ("output", "baseline") or PATHS.fullmatch(key)):
-            overrides[key] = _split(text) if PATHS.fullmatch(key) else [text]
+            names = _split(text) if PATHS.fullmatch(key) else [text]
+            overrides[key] = [None if name == "null" else name for name in names]
         elif key == "metrics" and re.fullmatch(r"\[[^][\'\"]+]", text):
             overrides[key] = [_split(text[1:-1])]
         else:
             overrides[key] = _values(key, text)
-    return overrides
+    return {key: Swept(values) for key, values in overrides.items()}
+
+
+def _is_text(text: str) -> bool:
+    return text[0] not in "[{'\"" and text != "null" and not re.fullmatch(r"-?\d+", text)
 
 
 def _split(text: str) -> list[str]:
@@ -55,11 +61,9 @@ def _split(text: str) -> list[str]:
 def _values(key: str, text: str) -> list[Any]:
     try:
         override = OverridesParser.create().parse_override(f"key={text}")
-        if isinstance(override._value, Glob):
-            return [override._value]
-        if not override.is_sweep_override():
+        if isinstance(override.value(), Glob) or not override.is_sweep_override():
             return [override.value()]
-        elements = list(islice(override.sweep_iterator(Transformer.identity), MAX_VALUES + 1))
+        elements = list(islice(override.sweep_iterator(Transformer.encode), MAX_VALUES + 1))
     except HydraException:
         quoted = shlex.quote(f'{key}="{text}"')
         raise ValueError(
@@ -68,4 +72,6 @@ def _values(key: str, text: str) -> list[Any]:
         ) from None
     if not 0 < len(elements) <= MAX_VALUES:
         raise ValueError(f"{key}={text} must give from 1 to {MAX_VALUES} values")
-    return [Override._convert_value(element) for element in elements]
+    return [
+        _values(key, str(each))[0] if WRITTEN_OUT.match(str(each)) else each for each in elements
+    ]

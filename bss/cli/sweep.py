@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import json
 import logging
 import sys
 from pathlib import Path
@@ -13,6 +14,8 @@ EXAMPLES = """examples:
   bss sweep aligner=posterior,mine.py:align aligner.width=1,3
   bss sweep experiment=methods corpus.path=DIR output=DIR
   bss sweep room=measured room.path=DIR 'room.channels=[0,2,4]'
+  bss sweep experiment=DIR/config.yaml           that folder's study, again
+  bss sweep room=recorded room.path=DIR method=files method.path=OUTPUTS
   bss sweep hydra/launcher=submitit_slurm hydra.launcher.partition=cpu
 
 `bss list` shows the names, and `bss list --settings` every setting."""
@@ -64,16 +67,22 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError(f"no method applies to these scenes: {results.table.message.iloc[0]}")
 
 
-def _print_settings(overrides: dict[str, list], config_dir: Path | None) -> None:
+def _print_settings(overrides: dict, config_dir: Path | None) -> None:
     """Those of the first cell, and then what is swept."""
-    from omegaconf import OmegaConf
+    import yaml
 
-    from ..experiments.sweep import configs
     from ..experiments.sweep.grid import Grid
+    from ..experiments.sweep.study import Study
     from ..experiments.trials.plugins import isolated
 
-    with isolated(), configs.searching(config_dir):
-        grid = Grid(overrides)
+    with isolated():
+        grid = Grid(Study(overrides, config_dir=config_dir))
         swept = {key: values for key, values in grid.axes.items() if len(values) > 1}
-        rest = {"experiment": grid.experiment, "grid": swept}
-        print(OmegaConf.to_yaml(grid.points()[0].settings | grid.run | rest), end="")
+        shown = (
+            grid.points()[0].settings | grid.run | {"experiment": grid.experiment, "grid": swept}
+        )
+    is_unicode = "utf" in (sys.stdout.encoding or "").lower()  # or else YAML's own escapes
+    print(
+        yaml.safe_dump(json.loads(json.dumps(shown)), sort_keys=False, allow_unicode=is_unicode),
+        end="",
+    )

@@ -1,4 +1,3 @@
-# @package _global_
 # What each stage of the default method is worth.
 experiment:
   name: ablation

@@ -1,12 +1,12 @@
-# @package _global_
 # Talkers take turns, and the method is not told how many there are.
 experiment:
   name: conversations
   title: Conversations, with the number of talkers withheld
-  compute: studies.conversations:compute
   present: studies.conversations
   score: image_sdr
 method: fullrank
+withhold_count: true
+metrics: [bss_eval, diarisation]
 sample_rate: 8000
 duration: 20.0
 combinations: 6

@@ -1,4 +1,3 @@
-# @package _global_
 # DUET's classic examples. The slides give neither the six sources' parameters nor the rooms.
 experiment:
   name: duet
@@ -6,7 +5,7 @@ experiment:
   compute: studies.duet:compute
   present: studies.duet
 method: duet
-listen: 0
+listen: 5
 sample_rate: 16000
 combinations: 10
 array:

@@ -1,4 +1,3 @@
-# @package _global_
 # The default method beside the 2007 method, FastMNMF2 and the ideal mask, in the paper's rooms.
 experiment:
   name: methods

@@ -1,4 +1,3 @@
-# @package _global_
 # Section 5 of Sawada, Araki and Makino (2007): four aligners in twelve rooms.
 experiment:
   name: paper

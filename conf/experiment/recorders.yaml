@@ -1,4 +1,3 @@
-# @package _global_
 # One of three microphones on a table has a recorder of its own.
 experiment:
   name: recorders

@@ -1,4 +1,3 @@
-# @package _global_
 # Every method that applies, with more, as many and fewer microphones than talkers.
 experiment:
   name: regimes

@@ -1,4 +1,3 @@
-# @package _global_
 # Do the paper's four aligners keep their order outside its set-up?
 experiment:
   name: robustness

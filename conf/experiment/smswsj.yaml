@@ -1,14 +1,12 @@
-# @package _global_
 # The rooms, array and noise of SMS-WSJ (Drude et al. 2019), with any corpus.
 experiment:
   name: smswsj
   title: The set-up of SMS-WSJ, on other speech
-  compute: studies.smswsj:compute
   present: studies.smswsj
   score: source_sdr
 combinations: 12
 listen: 0
-metrics: [pesq, estoi]
+metrics: [source_sdr, pesq, estoi]
 room:
   size: [8, 6, 3]
   centre: [4, 3, 1.5]

@@ -1,4 +1,5 @@
 # Gains without delays.
-model: instantaneous
-gains: null # a row per microphone and a column per talker; by default drawn for each combination
+room:
+  model: instantaneous
+  gains: null # a row per microphone and a column per talker; by default drawn for each combination
 unused: [array.shape, array.spacing, array.positions, talkers.angles, talkers.sway, talkers.walk]

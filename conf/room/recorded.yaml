@@ -1,10 +1,11 @@
-# @package _global_
-# Recorded mixtures: folders that hold mix.wav and image_1.wav, image_2.wav, ...
+# Recorded mixtures with their references, such as mix.wav and image_1.wav, image_2.wav, ...
 room:
   model: recorded
   path: null
+  pattern: null # sisec, whamr, sms-wsj or your own; by default "{name}/mix*;{name}/image*"
   channels: null # by default all
-  unused: [array, talkers, corpus]
-sample_rate: 16000
+sample_rate: null # the files' own
 duration: null # the whole recording
-combinations: 10000 # every recording
+reference: null # that of an exported scene, or else 0
+combinations: null # every recording
+unused: [array, talkers, corpus]

@@ -1,5 +1,6 @@
 # Measured impulse responses in a SOFA file.
-model: sofa
-path: null
-channels: null # by default all
+room:
+  model: sofa
+  path: null
+  channels: null # by default all
 unused: [array, talkers.sway, talkers.walk]

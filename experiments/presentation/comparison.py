@@ -52,7 +52,7 @@ def draw_scores(results: Results, score: str | None = None) -> Figure:
     across, others = _layout(results)
     groups = list(rows.groupby(others or ["all"], sort=False, dropna=False))
     figure, axes = plotting.panels(len(groups), sharey=True)
-    looks = plotting.styles([s for s in results.systems if s in set(rows.system)])
+    looks = plotting.styles(results, [s for s in results.systems if s in set(rows.system)])
     places = _places(rows[across])
     if not is_numeric_dtype(rows[across]):  # nothing lies between two cases
         looks = {system: look | {"linestyle": ""} for system, look in looks.items()}
@@ -76,7 +76,7 @@ def draw_paired(results: Results) -> Figure:
     """Each system's mean difference from the baseline."""
     paired, score = paired_rows(results), results.score
     assert paired is not None and score
-    means, looks = intervals(paired, score, ["system"]), plotting.styles(results.systems)
+    means, looks = intervals(paired, score, ["system"]), plotting.styles(results, results.systems)
     figure, (axis,) = plotting.panels(1, height=0.5 + 0.22 * len(means))
     for y, row in enumerate(means.itertuples()):
         axis.errorbar(row.mean, y, xerr=row.high - row.mean, capsize=2, **looks[row.system])
@@ -93,9 +93,8 @@ def draw_paired(results: Results) -> Figure:
 def draw_parameter(results: Results, key: str) -> Figure:
     """A line for each system that takes the parameter, and a level for each that does not."""
     rows, score = results.ok, str(results.score)
-    setting = rf"{re.escape(key.rpartition('.')[2])}=[^,)]*"
-    families = rows.system.str.replace(rf" \({setting}\)|{setting}, |, {setting}", "", regex=True)
-    looks, places = plotting.styles(list(families.unique())), _places(rows[key].dropna())
+    families = rows.system.map(lambda name: results.system(name).family(key))
+    looks, places = plotting.styles(results, list(families.unique())), _places(rows[key].dropna())
     figure, (axis,) = plotting.panels(1)
     swept = rows.assign(system=families, missing=False)[rows[key].notna()]
     _draw_lines(axis, swept.assign(x=swept[key].astype(str).map(places)), score, looks, places)
@@ -114,7 +113,7 @@ def _swept_parameters(results: Results) -> list[str]:
 
 def draw_errors(results: Results) -> Figure:
     """Permutation errors by frequency, averaged over all scenes."""
-    rows, looks = _diagnosed(results), plotting.styles(results.systems)
+    rows, looks = _diagnosed(results), plotting.styles(results, results.systems)
     edges = np.linspace(0, rows.highest_frequency.max(), BANDS + 1)
     figure, (axis,) = plotting.panels(1, height=2.3)
     handles = {}

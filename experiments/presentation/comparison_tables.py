@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..results import SCORES, Results
+from ..results import NEED_GAIN, SCORES, Results
 from ..support.tables import BOLD
 from .exhibits import Table
-from .statistics import differences, intervals, tested
+from .statistics import differences, intervals, scene_columns, tested
 
 INTERVALS = "95% intervals over talker combinations"
-ORACLES = ("optimal", "ideal")  # they know the sources, so they are never called the best
 HEADERS = SCORES | {
     "system": "System",
     "case": "Case",
@@ -29,14 +28,17 @@ def tables(results: Results) -> Iterator[Table]:
     rows, conditions, score = _in_order(results), results.conditions, results.score
     note = f"with {INTERVALS}. Bold: the best that does not know the sources."
     groups = rows.groupby("system", sort=False)
-    means = groups[results.scores].mean().assign(scenes=groups.size()).reset_index()
+    means = groups[results.scores].mean().assign(scenes=groups.scene_number.nunique()).reset_index()
     texts = {name: _means(results, rows, name, []).text for name in results.scores}
     yield Table(
         "summary",
-        f"Mean scores, {note}",
+        f"Mean scores, {note}{_caveats(results, texts)}",
         means,
         _titled(results, means[["system"]].assign(**texts)),
     )
+    paired = paired_rows(results)
+    if score and paired is not None:
+        yield _paired("paired", results, tested(paired, score, ["system"]))
     if score and conditions:
         each = _means(results, rows, score, conditions).set_index([*conditions, "system"])
         wide = [each[part].unstack("system", sort=False) for part in ("mean", "text")]
@@ -45,12 +47,11 @@ def tables(results: Results) -> Iterator[Table]:
         shown = wide[1].rename(columns=lambda name: f"{results.title_of(name)} ").reset_index()
         caption = f"{score_label(results)} by condition, {note}"
         yield Table("conditions", caption, numbers.reset_index(), _titled(results, shown))
-    if score and (paired := paired_rows(results)) is not None:
-        yield _paired("paired", results, tested(paired, score, ["system"]))
-        if conditions:
-            yield _paired(
-                "paired_by_condition", results, tested(paired, score, ["system", *conditions])
-            )
+    if score and conditions and paired is not None:
+        by_condition = tested(paired, score, ["system", *conditions])
+        yield _paired("paired_by_condition", results, by_condition)
+    if score and "start" in rows:
+        yield _starts(results, rows, score)
     if "aligner_seconds" in rows:
         groups = rows.dropna(subset="aligner_seconds").groupby("system", sort=False)
         rates = groups[["permutation_error_rate", "weighted_error_rate"]].mean()
@@ -76,23 +77,48 @@ def score_label(results: Results) -> str:
     return SCORES.get(str(results.score), str(results.score))
 
 
+def _caveats(results: Results, texts: dict[str, pd.Series]) -> str:
+    caveats = ""
+    if any(column.str.endswith("]").any() for column in texts.values()):
+        caveats += " In brackets: the scenes of a mean that lacks some, and so is never bold."
+    if results.unknown_gains and not set(NEED_GAIN) & set(results.scores):
+        titles = " and ".join(map(results.title_of, results.unknown_gains))
+        caveats += f" Image SDR and ISR are left out, since they would count the gain of {titles}."
+    return caveats
+
+
 def _means(results: Results, rows: pd.DataFrame, score: str, by: list[str]) -> pd.DataFrame:
     """`intervals` by system, and their `text`, with the best of each group in bold."""
     means = intervals(rows, score, [*by, "system"])
-    blind = (results.sign(score) * means["mean"]).mask(
-        means.system.str.split().str[0].isin(ORACLES)
-    )
-    best = (
-        blind.groupby([means[key] for key in by], dropna=False).transform("max")
-        if by
-        else blind.max()
-    )
+    scored = rows.assign(scene_number=rows.scene_number.where(rows[score].notna()), all="")
+    each = {"sort": False, "dropna": False}
+    scored["scenes"] = scored.groupby([*by, "all"], **each).scene_number.transform("nunique")
+    groups = scored.groupby([*by, "system"], **each)
+    counts = groups.scene_number.nunique().to_numpy()
+    is_whole = counts == groups.scenes.first().to_numpy()
+    is_blind = [not results.system(name).oracle for name in means.system]
+    rivals = (results.sign(score) * means["mean"]).where(is_whole & is_blind)
+    best = rivals.groupby([means[key] for key in by] or 0 * counts, dropna=False).transform("max")
     texts = means.apply(
         lambda row: _mean(row) + f" ± {row.high - row['mean']:.2f}" * pd.notna(row.high), axis=1
     )
+    texts = texts.where(is_whole | (counts == 0), texts + [f" [{count}]" for count in counts])
     return means.assign(
-        text=texts.mask((blind == best) & (len(results.systems) > 1), BOLD + texts + BOLD)
+        text=texts.mask((rivals == best) & (len(results.systems) > 1), BOLD + texts + BOLD)
     )
+
+
+def _starts(results: Results, rows: pd.DataFrame, score: str) -> Table:
+    scenes = rows.groupby(["system", "scene_number"], sort=False)[score]
+    each = pd.DataFrame({"mean": scenes.mean(), "variance": scenes.var()})
+    each = each.assign(lowest=scenes.min(), highest=scenes.max())
+    table = each.groupby("system", sort=False).mean()
+    table.insert(1, "deviation", table.pop("variance") ** 0.5)
+    caption = (
+        f"{score_label(results)} from different random starts: the standard deviation within a"
+        " scene, and the means of each scene's lowest and highest."
+    )
+    return Table("starts", caption, table.reset_index(), _titled(results, table.reset_index()))
 
 
 def _paired(name: str, results: Results, table: pd.DataFrame) -> Table:
@@ -105,7 +131,7 @@ def _paired(name: str, results: Results, table: pd.DataFrame) -> Table:
         texts = table[column].map("{:.3f}".format).mask(table[column] < 0.001, "< 0.001")
         shown[header] = texts.mask(table[column].isna(), "-")
     table.insert(1, "baseline", results.baseline)
-    caption = f"{paired_caption(results)} Paired t-tests, corrected over the rows of this table."
+    caption = f"{paired_caption(results)} Holm's correction is over the rows of this table."
     return Table(
         name, caption, table.rename(columns={"mean": "difference"}), _titled(results, shown)
     )
@@ -122,7 +148,8 @@ def _titled(results: Results, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _in_order(results: Results) -> pd.DataFrame:
-    """The good rows by system, however the file has been sorted."""
-    return results.ok.sort_values(
+    """The good rows by system, however the file has been sorted, with their scenes numbered."""
+    scenes = results.ok.groupby(scene_columns(results.ok, results.conditions), dropna=False)
+    return results.ok.assign(scene_number=scenes.ngroup()).sort_values(
         "system", key=lambda s: s.map(results.systems.index), kind="stable"
     )

@@ -52,6 +52,10 @@ class Verdict:
     """It was tested, but the intervals allow either answer."""
 
     @property
+    def is_tested(self) -> bool:
+        return self.holds is not None or self.inconclusive
+
+    @property
     def word(self) -> str:
         """The verdict, for a reader."""
         undecided = "inconclusive" if self.inconclusive else "not tested"

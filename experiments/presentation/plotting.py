@@ -10,11 +10,11 @@ from matplotlib import rcParams
 from matplotlib.figure import Figure
 
 from ..results import Results
-from .comparison_tables import ORACLES
 
 PAGE = 7.0  # inches
 COLUMN = 3.4
 MARKERS = "os^Dv<>Ph*X"  # 11 markers and 4 dashes: 44 looks that differ in grey too
+ORACLE_MARKERS = "+1234"
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 PAPER_ALIGNERS = ("posterior", "envelope", "tdoa")
 AXES = {
@@ -73,18 +73,15 @@ def condition_title(values: dict[str, Any]) -> str:
     return plain(", ".join(parts))
 
 
-def styles(systems: list[str]) -> dict[str, dict[str, Any]]:
+def styles(results: Results, systems: list[str]) -> dict[str, dict[str, Any]]:
     """Line properties by system. The paper's aligners look the same in every figure."""
     fixed = {name: n for n, name in enumerate(PAPER_ALIGNERS) if name in systems}
     free = (n for n in count() if n not in fixed.values())
     looks: dict[str, dict[str, Any]] = {}
+    oracle_markers = iter(ORACLE_MARKERS)
     for system in systems:
-        if system in ORACLES:
-            looks[system] = {
-                "color": "black",
-                "marker": "+1"[system == "ideal"],
-                "linestyle": (0, (8, 2)),
-            }
+        if results.system(system).oracle and (marker := next(oracle_markers, None)):
+            looks[system] = {"color": "black", "marker": marker, "linestyle": (0, (8, 2))}
         else:
             n = fixed[system] if system in fixed else next(free)
             marker, dashes = MARKERS[n % len(MARKERS)], DASHES[n % len(DASHES)]

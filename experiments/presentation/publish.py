@@ -4,11 +4,11 @@ import copy
 import io
 import json
 from collections import deque
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import chdir, closing
 from dataclasses import asdict
 from functools import partial
 from importlib import resources
-from itertools import islice
 from operator import call
 from pathlib import Path
 from typing import Any
@@ -17,36 +17,56 @@ import pandas as pd
 
 from ...compiled.threads import thread_count
 from ..cell import NOT_APPLICABLE
-from ..results import ARRAYS, CONFIG, INDEX, TABLE, Results
+from ..merging import check_target
+from ..results import INDEX, Results
 from ..support import owned
+from ..support.latex import as_latex
+from ..support.places import Places, relative
 from ..support.processes import run_apart
-from ..support.tables import as_csv, as_latex, as_markdown, as_text, markdown_text
+from ..support.tables import as_csv, as_markdown, as_text, markdown_text
 from ..trials.plugins import import_place, isolated
 from .exhibits import Plot, Table, Verdict
 
 WIDTHS = {"column": 3.4, "full": 7.0}  # inches
+EXHIBITS = r"(figures/|tables/|verdicts\.|index\.md)"  # how the names of all that is drawn begin
 
 
 def plots(results: Results) -> list[Plot]:
     """The experiment's figures, not yet drawn."""
-    return _exhibits(results, "plots")
+    return list(_exhibits(results, "plots"))
 
 
 def tables(results: Results) -> list[Table]:
     """The experiment's tables. The first is its summary."""
-    return _exhibits(results, "tables")
+    return list(_exhibits(results, "tables"))
 
 
 def verdicts(results: Results) -> list[Verdict]:
     """The experiment's claims, if it makes any."""
-    return _exhibits(results, "verdicts")
+    return list(_exhibits(results, "verdicts"))
 
 
-def draw(results: Results, output: Path | str | None = None) -> None:
-    """Write figures/, tables/, the verdicts and their index, by default in the results' folder."""
+def draw(results: Results, output: Path | str | None = None, force: bool = False) -> None:
+    """Write figures/, tables/, the verdicts and their index, by default in the results' folder.
+
+    Those of other results are replaced only by `force`.
+    """
+    folder = Path(output or results.folder)
+    if folder.resolve() == results.folder.resolve():
+        sources, spare = owned.sources(folder), f"(?!{EXHIBITS})"
+    else:
+        check_target(folder, [results.folder], force)
+        sources, spare = [relative(results.folder.resolve(), folder.resolve())], "$^"
     with isolated():
         files = exhibit_files(results, thread_count())
-    owned.replace(Path(output or results.folder), files, spare=f"{TABLE}|{CONFIG}|{ARRAYS}|audio/")
+    owned.replace(folder, files, spare, sources)
+
+
+def presenter(name: str, places: Places) -> Any:
+    """The module that `experiment.present` names."""
+    place = str(places.find(name)) if name.endswith(".py") else name
+    with chdir(places.root):
+        return import_place(place)
 
 
 def exhibit_files(results: Results, workers: int) -> dict[str, bytes]:
@@ -69,12 +89,14 @@ def exhibit_files(results: Results, workers: int) -> dict[str, bytes]:
 
 
 def summary(results: Results) -> str:
-    """What a sweep prints at its end."""
-    first = _exhibits(results, "tables", 1)
-    lines = [f"\n{table.caption}\n\n{as_text(table.shown)}\n" for table in first]
-    lines += [
-        f"{claim.word.capitalize()}: {claim.claim} {claim.evidence}" for claim in verdicts(results)
-    ]
+    """What a sweep prints at its end: its first table, the claims that it tested, and its pairs."""
+    exhibits = _exhibits(results, "tables")
+    first = next(exhibits, None)
+    paired = next((table for table in exhibits if table.name == "paired"), None)
+    lines = [f"\n{first.caption}\n\n{as_text(first.shown)}\n"] if first else []
+    tested = (claim for claim in verdicts(results) if claim.is_tested)
+    lines += [f"{claim.word.capitalize()}: {claim.claim} {claim.evidence}" for claim in tested]
+    lines += [f"\n{paired.caption}\n\n{as_text(paired.shown)}\n"] if paired else []
     if skipped := (results.table.status == NOT_APPLICABLE).sum():
         lines.append(f"Not applicable: {skipped} of {len(results.table)} rows.")
     return "\n".join(lines)
@@ -86,7 +108,9 @@ def _texts(results: Results, figures: list[Plot]) -> dict[str, bytes]:
     for table in frames:
         texts[f"tables/{table.name}.csv"] = as_csv(table.frame)
         texts[f"tables/{table.name}.md"] = as_markdown(table.shown, table.caption)
-        texts[f"tables/{table.name}.tex"] = as_latex(table.shown, table.caption)
+        texts[f"tables/{table.name}.tex"] = as_latex(
+            table.shown, table.caption, WIDTHS.get(results.width or "")
+        )
     if claims:
         texts["verdicts.json"] = (
             json.dumps([asdict(claim) | {"word": claim.word} for claim in claims], indent=1) + "\n"
@@ -96,11 +120,11 @@ def _texts(results: Results, figures: list[Plot]) -> dict[str, bytes]:
     return {name: text.encode() for name, text in texts.items()}
 
 
-def _exhibits(results: Results, kind: str, count: int | None = None) -> list[Any]:
-    module = import_place(results.config["experiment"]["present"])
-    if results.ok.empty or not hasattr(module, kind):
-        return []
-    return list(islice(getattr(module, kind)(results), count))
+def _exhibits(results: Results, kind: str) -> Iterator[Any]:
+    module = presenter(results.config["experiment"]["present"], results.places)
+    return iter(
+        [] if results.ok.empty or not hasattr(module, kind) else getattr(module, kind)(results)
+    )
 
 
 def _without_functions(results: Results) -> Results:

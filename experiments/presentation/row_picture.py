@@ -17,7 +17,8 @@ def draw_row(rebuilt: "Rebuilt") -> Figure:
     scene, masks, errors = rebuilt.scene, rebuilt.separation.masks, rebuilt.permutation_errors
     stft, top = Stft.from_seconds(scene.sample_rate, 0.048, 0.012), scene.sample_rate / 2000
     levels = 20 * np.log10(
-        np.abs(stft.forward(np.stack([scene.references, rebuilt.outputs]))) + 1e-9
+        np.abs(stft.forward(np.stack([scene.references, rebuilt.outputs[: scene.n_sources]])))
+        + 1e-9
     )
     look = {"cmap": "magma", "vmin": levels.max() - RANGE, "vmax": levels.max()}
     columns = [("True source", levels[0], look), ("Output", levels[1], look)]

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..support.settings import Settings, choice, integer
+from ..support.settings import Settings, choice, digest, integer
+from ..support.versions import file_digest
 from . import corpus
 from .artificial import Anechoic, Instantaneous
-from .measured import Measured, room_path
+from .measured import Measured
 from .noise import Noise
 from .own import Own
-from .recorded import Recording, recordings
+from .recorded import Recording, all_recordings
 from .recorders import Recorders
 from .room import Room
 from .shoebox import Shoebox
@@ -29,10 +30,6 @@ ROOMS: dict[str, type[Room]] = {
     "recorded": Recording,
     "own": Own,
 }
-SCENE_KEYS = (
-    *("room", "corpus", "talkers", "array", "noise", "recorders", "scene"),
-    *("sample_rate", "duration", "seed", "reference", "combination"),
-)
 MAX_GIGABYTES = 4  # for one cell, of which each core runs one
 
 
@@ -43,7 +40,7 @@ class Scene:
     mixture: np.ndarray
     """(channels, samples)."""
     images: np.ndarray
-    """(sources, channels, samples)."""
+    """(sources, channels, samples); of a recording with mono references, one channel."""
     sample_rate: int
     reference: int
     microphones: np.ndarray | None = None
@@ -52,6 +49,8 @@ class Scene:
     """(sources,) azimuths in degrees, where known."""
     speech: np.ndarray | None = None
     """(sources, samples): the dry talkers, where known."""
+    peak: float = 1.0
+    """That of the mixture, before it was scaled."""
     facts: dict[str, Any] = field(default_factory=dict)
     """Columns for the results, such as the measured reverberation time."""
     _shared: dict[str, tuple[str, Any]] = field(default_factory=dict, repr=False)
@@ -70,19 +69,30 @@ class Scene:
     @property
     def references(self) -> np.ndarray:
         """(sources, samples): the images at the reference microphone."""
-        return self.images[:, self.reference]
+        return self.images[:, self.reference if self.has_images else 0]
+
+    @property
+    def has_images(self) -> bool:
+        """Whether the talkers are known at every microphone."""
+        return self.images.shape[1] == len(self.mixture)
 
 
 class Recipe:
     """The makings of a scene. Making one is quick, and refuses impossible settings."""
 
     def __init__(self, settings: Settings) -> None:
-        self.sample_rate = integer(settings, "sample_rate", 4000, 96_000)
         integer(settings, "seed", 0, 2**32 - 1)
         model = choice(settings, "room.model", ROOMS)
-        self._talking = None if model == "recorded" else Talking(settings)
+        recording = Recording(settings) if model == "recorded" else None
+        self.notes = recording.notes if recording else {}
+        """What an exported scene says of itself."""
+        if recording:
+            own = recording.defaults
+            settings = settings | {key: own[key] for key in own if settings[key] is None}
+        self.sample_rate = integer(settings, "sample_rate", 4000, 96_000)
+        self._talking = None if recording else Talking(settings)
         self.speech = self._talking.speech if self._talking else []
-        self.room = ROOMS[model](settings)
+        self.room = recording or ROOMS[model](settings)
         if self._talking:
             n_samples = round(self._talking.duration * self.sample_rate)
             _check_size(len(self.speech), self.room.n_channels, n_samples)
@@ -96,6 +106,20 @@ class Recipe:
         voices = self.speech + self._noise.crowd
         return [*self.room.files, *(piece[0] for part in voices for piece in part.pieces)]
 
+    def identify(self, changed: Settings) -> str:
+        """The scene's fingerprint, given the settings that are not at their defaults.
+
+        It goes by what files hold and not by where they lie, and lasts through an export.
+        """
+        if isinstance(self.room, Recording):
+            drawn = ("seed", "combination") if self._noise.snr is None else ()
+            own, idle = self.room.defaults, ("room.model", "room.pattern", *drawn)
+            changed = {k: v for k, v in changed.items() if k not in idle and v != own.get(k)}
+            if not changed and self.room.exported_id:
+                return self.room.exported_id
+        speech = [(part.talker, [piece[1:] for piece in part.pieces]) for part in self.speech]
+        return digest([changed, speech, list(map(file_digest, self.files))])
+
     def build(self, cache: Path | None = None, source: Callable | None = None) -> Scene:
         """Read, simulate and mix. Simulated rooms are kept in `cache`. `source` is a user's own."""
         room, dry = self.room, None
@@ -107,7 +131,9 @@ class Recipe:
         elif isinstance(room, Recording):
             mixture, images = room.read()
         mixture = self._noise.added_to(mixture, cache)
-        mixture, images = (self._recorders.recorded(x, self.sample_rate) for x in (mixture, images))
+        mixture = self._recorders.recorded(mixture, self.sample_rate)
+        if images.shape[1] == len(mixture):
+            images = self._recorders.recorded(images, self.sample_rate)
         peak = np.abs(mixture).max()
         if not 0 < peak < np.inf:
             raise ValueError("the mixture is silent or not finite: check the room's settings")
@@ -119,6 +145,7 @@ class Recipe:
             microphones=room.microphones,
             directions=room.directions,
             speech=dry,
+            peak=float(peak),
             facts=(self._talking.facts if self._talking else {})
             | room.facts
             | self._recorders.facts,
@@ -126,11 +153,21 @@ class Recipe:
 
 
 def combination_count(settings: Settings) -> int:
-    """How many scenes one condition has: `combinations`, or all recordings if there are fewer."""
-    count = integer(settings, "combinations", 1, corpus.MAX_COMBINATIONS)
+    """How many scenes one condition has. Null takes all recordings, or every talker once."""
+    asked = settings["combinations"]
+    if asked is not None:
+        integer(settings, "combinations", 1, corpus.MAX_COMBINATIONS)
     if settings["room"]["model"] == "recorded":
-        return min(count, len(recordings(room_path(settings))))
-    return count
+        return len(all_recordings(settings)[:asked])
+    if settings["reuse_talkers"]:
+        return asked or integer(settings, "combinations", 1, corpus.MAX_COMBINATIONS)
+    most = Talking(settings | {"combination": 0}).unshared_combinations
+    if asked and asked > most:
+        raise ValueError(
+            f"the corpus has talkers for {most} combinations with nobody in two, not for {asked}:"
+            " lower combinations, or give corpus.path more talkers"
+        )
+    return asked or most
 
 
 def _check_size(n_sources: int, n_channels: int, n_samples: int) -> None:

@@ -45,6 +45,12 @@ def draw(settings: Settings, seconds: float) -> list[Excerpt]:
     return dealer.deal(settings["combination"])
 
 
+def size(settings: Settings, seconds: float) -> int:
+    """How many talkers have that much speech."""
+    dealer = _dealer(_folder(settings), settings["talkers"]["count"], seconds, settings["seed"])
+    return len(dealer.files)
+
+
 def crowd(settings: Settings, talkers: list[Excerpt]) -> list[Excerpt]:
     """Other voices of the corpus than these, for babble."""
     if not talkers:

@@ -25,6 +25,8 @@ class Talking:
             self.turns, needed = _plan_turns(count, self.duration, overlap, random)
         self._needed = needed
         self.speech = corpus.draw(settings, needed)
+        self.unshared_combinations = corpus.size(settings, needed) // count
+        """How many there are before a talker is heard again."""
         self.facts = {"talkers": " + ".join(part.talker for part in self.speech)} | self.facts
 
     def read(self) -> np.ndarray:

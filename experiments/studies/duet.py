@@ -88,6 +88,7 @@ def compute(cell: Cell, scene: Scene) -> list[Row]:
         "wdo_ideal": disjointness(sources, ideal_binary_masks(sources)).wdo,
     }
     rows = pd.DataFrame(columns).to_dict("records")
+    rows[0]["audio"] = blind
     if cell.settings["combination"] == 0:
         reach = np.abs([delays, columns["found_delay"]]).max() + SHOWN_DELAY
         rows[0] |= _histogram(blind, scene.sample_rate, reach)

@@ -23,7 +23,7 @@ __all__ = ["plots", "tables", "verdicts"]
 def plots(results: Results) -> Iterator[Plot]:
     """Figure 6 and the comparisons first, then Figures 2 to 5."""
     yield from comparison.plots(results, "figure6")
-    if results.example:
+    if "pair" in results.example:
         yield Plot(
             "figure2",
             "Spectrograms of (a) the sources, (b) the mixtures and (e) the separated signals, over"
@@ -117,7 +117,7 @@ def draw_sequences(results: Results, kind: str) -> Figure:
 
 def draw_setup(results: Results) -> Figure:
     """Figure 5, from the settings of the first scene and the rooms swept."""
-    settings = results.settings | {"array": {"positions": None} | results.settings["array"]}
+    settings = results.settings
     (width, depth, height), centre = settings["room"]["size"], np.array(settings["room"]["centre"])
     distances = np.sort(results.table.distance.dropna().unique())
     angles, offsets = talker_angles(settings), microphone_offsets(settings)

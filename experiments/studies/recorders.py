@@ -29,7 +29,7 @@ def draw_faults(results: Results) -> Figure:
         alone = (sizes.drop(columns=fault) == 0).all(axis=1)
         values = sorted(set(sizes[fault][alone]))
         placed = rows[alone].assign(x=sizes[fault][alone].map(values.index))
-        for system, look in plotting.styles(results.systems).items():
+        for system, look in plotting.styles(results, results.systems).items():
             means = intervals(placed[placed.system == system], score, ["x"]).sort_values("x")
             handles[plotting.title(results, system)] = axis.errorbar(
                 means.x, means["mean"], means.high - means["mean"], capsize=1.5, **look

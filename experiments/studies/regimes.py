@@ -73,7 +73,7 @@ def draw_scores(results: Results) -> Figure:
             (systems.index(row.system), row.rt60)
             for row in panel[panel.status == FAILED].itertuples()
         }
-        best = means.drop(list(plotting.ORACLES), errors="ignore").max()
+        best = means.drop([name for name in systems if results.system(name).oracle]).max()
         image = axis.imshow(means, norm=norm, cmap="Blues", origin="upper")
         for (y, x), mean in np.ndenumerate(means):
             axis.text(

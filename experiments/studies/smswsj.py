@@ -4,16 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ... import metrics
-from ..cell import Cell, Row
 from ..presentation import comparison
 from ..presentation.comparison import plots
 from ..presentation.exhibits import Table
 from ..results import SCORES, Results
-from ..scenes import Scene
-from ..trials import trial
 
-__all__ = ["compute", "plots", "tables"]
+__all__ = ["plots", "tables"]
 
 COLUMNS = ["source_sdr", "pesq", "estoi"]
 SOURCE = 'Xu et al., "ArrayDPS" (2025), Tables 1 and 7'
@@ -21,23 +17,18 @@ PUBLISHED = {
     "Six microphones": {
         "Gaussian IVA": (14.7, 3.07, 0.865),
         "UNSSOR (unsupervised network)": (15.7, 3.47, 0.884),
-        "ArrayDPS (diffusion prior)": (17.4, 3.56, 0.891),
+        "ArrayDPS (diffusion prior)": (16.3, None, None),
+        "ArrayDPS, best of five samples": (17.4, 3.56, 0.891),
         "TF-GridNet (supervised network)": (19.4, 4.08, 0.949),
     },
     "Three microphones": {
         "Gaussian IVA": (13.4, 2.82, 0.834),
         "UNSSOR (unsupervised network)": (15.4, 3.20, 0.875),
-        "ArrayDPS (diffusion prior)": (16.9, 3.49, 0.884),
+        "ArrayDPS (diffusion prior)": (15.8, None, None),
+        "ArrayDPS, best of five samples": (16.9, 3.49, 0.884),
         "TF-GridNet (supervised network)": (16.8, 3.91, 0.924),
     },
 }
-
-
-def compute(cell: Cell, scene: Scene) -> Row:
-    """The usual trial, and BSS Eval's source SDR against the images."""
-    separation, details = trial.run(cell, scene)
-    sdr = metrics.bss_eval_images(scene.references, separation.sources).source_sdr
-    return trial.score(cell, scene, separation) | details | {"source_sdr": sdr.mean()}
 
 
 def tables(results: Results) -> Iterator[Table]:
@@ -56,7 +47,7 @@ def tables(results: Results) -> Iterator[Table]:
         f"Means. The rows on WSJ are cited from {SOURCE}. They are on other speech, so they compare"
         " only roughly; Gaussian IVA, which is run on both, shows how roughly."
     )
-    readable = table.assign(estoi=table.estoi.map("{:.3f}".format))
+    readable = table.assign(estoi=table.estoi.map("{:.3f}".format, na_action="ignore"))
     headers = SCORES | {"case": "Array", "system": "System", "speech": "Speech"}
     yield Table("literature", caption, table, readable.rename(columns=headers))
     yield from comparison.tables(results)

@@ -25,7 +25,7 @@ TOLERANCE = 0.04
 
 
 def compute(cell: Cell, scene: Scene) -> list[Row]:
-    """A row for each window and threshold, with the means over the talkers."""
+    """A row for each window and threshold, with the means over the talkers; and the 0 dB sound."""
     usual = number(cell.settings, "window", 0.001, 4, "seconds")
     thresholds = _values(cell.settings, "thresholds", -100, 100)
     rows = []
@@ -43,6 +43,9 @@ def compute(cell: Cell, scene: Scene) -> list[Row]:
                     "psr": scores.psr.mean(),
                 }
             )
+        if window == usual and cell.listen:
+            masked = ideal_binary_masks(sources) * stft.forward(scene.mixture[scene.reference])
+            rows[-1]["audio"] = stft.inverse(masked, scene.mixture.shape[1])
     return rows
 
 

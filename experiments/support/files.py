@@ -1,6 +1,7 @@
 """Files that are either whole or absent, whenever the program stops."""
 
 import io
+import re
 import uuid
 import zipfile
 from pathlib import Path
@@ -17,6 +18,20 @@ def write_bytes(path: Path, data: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+class MergeConflict(ValueError):
+    """Git has left both sides of a change in a file."""
+
+
+def read_merged(path: Path) -> bytes:
+    """The contents of a text file that may be under version control."""
+    data = path.read_bytes()
+    if re.search(rb"^<{7} ", data, re.MULTILINE):
+        raise MergeConflict(
+            f"{path} has a merge conflict: keep one side, as `git checkout --ours` does"
+        )
+    return data
 
 
 def pack_arrays(arrays: dict[str, np.ndarray], compressed: bool = False) -> bytes:

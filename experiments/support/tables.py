@@ -1,7 +1,8 @@
-"""Tables as CSV, Markdown and LaTeX, in each of which a user's text stays text."""
+"""Tables as CSV, Markdown and plain text, in each of which a user's text stays text."""
 
 import re
 from collections.abc import Callable
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,10 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from tabulate import tabulate
 
+from .files import read_merged
+
 FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")  # what a spreadsheet would evaluate
-TEXT_COLUMNS = ("system", "variant", "case", "talkers", "message", "cell")
+TEXT_COLUMNS = ("system", "variant", "case", "talkers", "message", "cell", "scene_id", "recording")
 BOLD = "\x02"  # on both sides of a cell's text
 BLANK = ["", "#N/A"]
 
@@ -24,7 +27,13 @@ def as_csv(table: pd.DataFrame) -> str:
 def read_csv(path: Path) -> pd.DataFrame:
     """The inverse of `as_csv`, also after a spreadsheet has added blank rows or error values."""
     text = dict.fromkeys(TEXT_COLUMNS, str)
-    table = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=BLANK, low_memory=False)
+    table = pd.read_csv(
+        BytesIO(read_merged(path)),
+        dtype=text,
+        keep_default_na=False,
+        na_values=BLANK,
+        low_memory=False,
+    )
     table = table.dropna(how="all").reset_index(drop=True)
     return _map_text(table, lambda text: text.removeprefix("'") if FORMULA.match(text) else text)
 
@@ -36,14 +45,6 @@ def as_text(table: pd.DataFrame) -> str:
 
 def as_markdown(table: pd.DataFrame, caption: str) -> str:
     return f"{markdown_text(caption)}\n\n{_laid_out(table, 'pipe', _markdown_cell)}\n"
-
-
-def as_latex(table: pd.DataFrame, caption: str) -> str:
-    """A `tabular` for the booktabs package, with its caption as a comment."""
-    text = _laid_out(table, "latex_booktabs", str).replace("|", r"\textbar{}")
-    text = re.sub(r"(?<=[ \x02(])-(?=\d)", "$-$", re.sub(r"[\[*]", r"{\g<0>}", text))
-    text = re.sub(f"{BOLD}(.*?){BOLD}", r"\\textbf{\1}", text.replace("±", r"$\pm$"))
-    return f"% {' '.join(caption.split())}\n{text}\n"
 
 
 def formatted(table: pd.DataFrame) -> list[list[str]]:

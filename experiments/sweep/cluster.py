@@ -3,37 +3,52 @@
 import subprocess
 import time
 from contextlib import suppress
+from dataclasses import fields
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hydra import compose
 from omegaconf import OmegaConf
 
 from ..cell import FAILED, Outcome
-from ..support.settings import Settings, without
+from ..support.settings import Settings
 from . import configs
 from .jobs import Finished, Job, cell_path, load, run_jobs
+from .study import single
 
+LAUNCHERS = {"submitit_slurm": "SlurmQueueConf", "submitit_local": "LocalQueueConf"}
 BATCHES = 16  # unless `workers` says otherwise
 REQUEUES = 10  # after the time limit, unless `hydra.launcher.max_num_timeout` says otherwise
 POLL = 3.0  # seconds between looks at the queue and the folder
 
 
 def launcher_settings(overrides: dict[str, list[Any]]) -> Settings:
-    name = overrides.get("hydra/launcher", [""])[0]
-    if others := [key for key in overrides if "launcher" not in key]:
+    """The cluster's name, the folder for its logs, and submitit's parameters."""
+    given = {key: single(key, values) for key, values in overrides.items()}
+    name = given.pop("hydra/launcher", "")
+    if others := [key for key in given if not key.startswith("hydra.launcher.")]:
         raise ValueError(f"{others[0]}: only Hydra's launcher can be set; the folder is output=DIR")
-    if not name.startswith("submitit") or name not in configs.options("hydra/launcher"):
+    if name not in LAUNCHERS or not find_spec("submitit") or not find_spec("hydra_plugins"):
         raise ValueError(
             f"unknown launcher {name!r}: use hydra/launcher=submitit_slurm or submitit_local, after"
             " pip install hydra-submitit-launcher"
         )
-    given = [f"++hydra.launcher.max_num_timeout={REQUEUES}", "hydra.launcher.submitit_folder=''"]
-    given += [f"{key}={values[0]}" for key, values in overrides.items()]
-    with configs.explained():
-        launcher = compose("config", given, return_hydra_config=True).hydra.launcher
-        settings: Any = OmegaConf.to_container(launcher, resolve=True)
-    return without(settings, "_target_") | {"cluster": name.removeprefix("submitit_")}
+    from hydra_plugins.hydra_submitit_launcher import config
+
+    cluster = name.removeprefix("submitit_")
+    typed = OmegaConf.structured(getattr(config, LAUNCHERS[name])(submitit_folder="", name="bss"))
+    if "max_num_timeout" in typed:
+        typed.max_num_timeout = REQUEUES
+    with configs.explained("hydra.launcher"):
+        for key, value in given.items():
+            OmegaConf.update(typed, key.removeprefix("hydra.launcher."), value)
+        settings: Any = OmegaConf.to_container(typed, resolve=True)
+    del settings["_target_"]
+    ours = {"cluster": cluster, "folder": settings.pop("submitit_folder")}
+    ours["slurm_max_num_timeout"] = settings.pop("max_num_timeout", REQUEUES)
+    common = {member.name for member in fields(config.BaseQueueConf)}
+    named = {key if key in common else f"{cluster}_{key}": v for key, v in settings.items()}
+    return ours | {"parameters": named}
 
 
 def run_on_cluster(jobs: list[Job], cache: Path, count: int | None, launcher: Settings) -> Finished:
@@ -46,13 +61,10 @@ def run_on_cluster(jobs: list[Job], cache: Path, count: int | None, launcher: Se
             jobs = [[cell for cell in job if not cell_path(cache, cell).exists()] for job in jobs]
             list(run_jobs([job for job in jobs if job], cache, 1))
 
-    settings, cluster = dict(launcher), launcher["cluster"]
-    folder = settings.pop("submitit_folder") or cache / "launcher"
-    requeues = {"slurm_max_num_timeout": settings.pop("max_num_timeout")}
-    executor = submitit.AutoExecutor(folder, settings.pop("cluster"), **requeues)
-    common = executor._valid_parameters()
-    named = {key if key in common else f"{cluster}_{key}": v for key, v in settings.items()}
-    executor.update_parameters(**named)
+    cluster, folder = launcher["cluster"], launcher["folder"] or cache / "launcher"
+    requeues = launcher["slurm_max_num_timeout"]
+    executor = submitit.AutoExecutor(folder, cluster, slurm_max_num_timeout=requeues)
+    executor.update_parameters(**launcher["parameters"])
     count = min(count or BATCHES, len(jobs))
     batches, running = [jobs[first::count] for first in range(count)], {}
     try:

@@ -5,7 +5,7 @@ import json
 import random
 from collections import deque
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 from traceback import format_exc
 
@@ -14,7 +14,8 @@ import scipy.linalg  # noqa: F401 (its BLAS can be limited only once it is loade
 from threadpoolctl import ThreadpoolController
 
 from ...compiled.threads import thread_limit
-from ..cell import FAILED, NOT_APPLICABLE, OK, Cell, NotApplicable, Outcome
+from ...task import Separation
+from ..cell import FAILED, NOT_APPLICABLE, OK, Cell, NotApplicable, Outcome, Row
 from ..scenes import Recipe, Scene
 from ..support.files import load_arrays, pack_arrays, write_bytes
 from ..support.processes import run_apart
@@ -59,10 +60,11 @@ def _save(cache: Path, cell: Cell, outcome: Outcome) -> None:
 def _run_job(cache: Path, job: Job) -> None:
     """On one thread, so that no core is oversubscribed and no sum depends on their number."""
     scene = functools.cache(lambda: build_scene(job[0], cache))
-    with thread_limit(1), _libraries().limit(limits=1):
+    cache = cache.absolute()
+    with thread_limit(1), _libraries().limit(limits=1), chdir(job[0].directory):
         for cell in job:
             try:
-                outcome = _compute(cell, scene())
+                outcome = _outcome(cell, scene())
             except NotApplicable as reason:
                 outcome = Outcome(NOT_APPLICABLE, str(reason))
             except (Exception, SystemExit) as error:
@@ -73,29 +75,37 @@ def _run_job(cache: Path, job: Job) -> None:
 
 
 def build_scene(cell: Cell, cache: Path | None) -> Scene:
-    seed_globals(cell, cell.settings["combination"])
+    _seed_globals(cell.settings["seed"] + cell.settings["combination"])
     source = cell.plugins.get("scene")
     return Recipe(cell.settings).build(cache, source.bind() if source else None)
 
 
-def seed_globals(cell: Cell, offset: int = 0) -> None:
+def compute(cell: Cell, scene: Scene) -> list[Row]:
+    """The cell's rows. Sweeps and `bss inspect` have no other way to them."""
+    _seed_globals(cell.method_seed)
+    result = cell.plugins["compute"].bind()(cell, scene)
+    return [result] if isinstance(result, dict) else list(result)
+
+
+def _seed_globals(seed: int) -> None:
     """A plug-in that draws from the global generators gets the same numbers on any worker."""
-    random.seed(seed := (cell.settings["seed"] + offset) % 2**32)
+    random.seed(seed := seed % 2**32)
     np.random.seed(seed)  # noqa: NPY002
 
 
-def _compute(cell: Cell, scene: Scene) -> Outcome:
-    seed_globals(cell)
-    result = cell.plugins["compute"].bind()(cell, scene)
-    rows, arrays = [], {}
-    for number, given in enumerate([result] if isinstance(result, dict) else result):
+def _outcome(cell: Cell, scene: Scene) -> Outcome:
+    rows, arrays, message = [], {}, ""
+    for number, given in enumerate(compute(cell, scene)):
         rows.append(row := dict(scene.facts))
         for column, value in given.items():
             if column == "audio":
-                for index, signal in enumerate(value if cell.listen else []):
+                signals = value.sources if isinstance(value, Separation) else value
+                for index, signal in enumerate(signals if cell.listen else []):
                     arrays[f"{number}/audio/{index}"] = encode(signal, scene.sample_rate)
+            elif column == "message":
+                message = str(value)
             elif np.ndim(value):
                 arrays[f"{number}/{column}"] = np.asarray(value)
             else:
                 row[column] = np.asarray(value).item()
-    return Outcome(OK, "", rows, arrays)
+    return Outcome(OK, message, rows, arrays)

@@ -8,24 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from ...compiled.threads import thread_count
-from ..cell import FAILED, Cell, Outcome
-from ..presentation.publish import exhibit_files
-from ..results import SCORES, Results, agreement
+from ..cell import FAILED, OK, Cell, Outcome
+from ..presentation.publish import EXHIBITS, exhibit_files, presenter
+from ..results import CONFIG, INDEX, SCORES, TABLE, Results, agreement
 from ..support import owned
-from ..support.settings import choice, flag, integer, leaves
+from ..support.settings import Settings, choice, integer, leaves
 from ..trials import plugins
-from . import cluster, configs, jobs, output
+from . import cluster, code, jobs, output
 from .grid import Grid
 from .plan import Plan, plan
 from .record import record
+from .study import Study
 
 log = logging.getLogger("bss")
-LIST_DEPTHS = {  # how deeply one value of these settings is nested
-    **dict.fromkeys(["metrics", "talkers.angles", "talkers.levels", "talkers.walk"], 1),
-    **dict.fromkeys(["room.size", "room.centre", "room.channels", "room.positions"], 1),
-    **dict.fromkeys(["room.attenuations", "room.delays", "windows", "thresholds"], 1),
-    **dict.fromkeys(["array.positions", "room.gains"], 2),
-}
 
 
 def run_sweep(
@@ -43,48 +38,58 @@ def run_sweep(
     """
     functions: dict[str, Callable] = {}
     given = plugins.named((settings or {}) | ({"output": output} if output else {}), functions)
-    overrides = {key: _swept(key, value) for key, value in leaves(given)}
-    return sweep(overrides, functions, config_dir, figures, progress)
+    return sweep(dict(leaves(given)), functions, config_dir, figures, progress)
 
 
 def sweep(
-    overrides: dict[str, list[Any]],
+    overrides: Settings,
     functions: dict[str, Callable],
     config_dir: Path | str | None,
     figures: bool,
     progress: Callable[[int, int], object],
 ) -> Results:
     """Every combination of these values."""
-    with plugins.isolated(), configs.searching(config_dir):
-        grid = Grid(overrides, functions)
+    with plugins.isolated():
+        grid = Grid(Study(overrides, functions, config_dir))
         work, launcher = plan(grid), grid.launcher and cluster.launcher_settings(grid.launcher)
         count = grid.run["workers"] and integer(grid.run, "workers", 1, 10_000)
         workers = 0 if count == 1 else count or thread_count()  # one worker is this process
-        overwrite, resume = (flag(grid.run, key) for key in ("overwrite", "resume"))
+        overwrite = grid.run["overwrite"]
         _check_presentation(grid, work.cells[0])
-        identities = {cell.identity for cell in work.cells}
-        folder, usual = output.choose_folder(grid, identities)
-        output.check_folder(folder, identities, overwrite)  # before leaving any trace
+        kept_code = code.gather(grid.study, (p for c in work.cells for p in c.plugins.values()))
+        folder, usual = output.choose_folder(grid, work.cells)
+        output.check_folder(folder, work.cells, overwrite)  # before leaving any trace
         with (
             output.claimed(folder) as cache,
             tempfile.TemporaryDirectory(dir=folder / output.CACHE) as stage,
         ):
-            output.check_folder(folder, identities, overwrite)
-            before = output.earlier(usual)
-            outcomes, todo = _kept(work, cache, resume)
+            output.check_folder(folder, work.cells, overwrite)
+            before = output.earlier(usual, work.cells)
+            outcomes, todo = _kept(work, cache, grid.run["resume"])
             if launcher and todo:
                 finished = cluster.run_on_cluster(todo, cache, count, launcher)
             else:
                 finished = jobs.run_jobs(todo, cache, workers)
             _collect(finished, outcomes, work, folder, progress)
-            owned.replace(Path(stage), files := record(grid, work, outcomes, config_dir))
-            if old := output.earlier(folder):
-                output.check_replacement(Results(stage), old, overwrite)
-            drawn = exhibit_files(Results(stage), 0 if launcher else workers) if figures else {}
-            owned.replace(folder, drawn | files)
+            owned.replace(Path(stage), files := record(grid, work, outcomes, kept_code, folder))
+            new = Results(stage)
+            new.places = grid.study.places
+            if old := output.earlier(folder, work.cells):
+                output.check_replacement(new, old, overwrite)
+            if figures or _has_stale_figures(folder, files):
+                owned.replace(folder, exhibit_files(new, 0 if launcher else workers) | files)
+            else:
+                owned.replace(folder, files, spare=EXHIBITS)
     if before and (todo or folder != usual):
         log.info("%s", agreement(Results(folder), before))
     return Results(folder, functions)
+
+
+def _has_stale_figures(folder: Path, files: dict[str, bytes]) -> bool:
+    """Figures are never deleted unasked, nor left beside rows that they do not show."""
+    stored = (folder / name for name in (TABLE, CONFIG))
+    is_same = all(path.is_file() and path.read_bytes() == files[path.name] for path in stored)
+    return (folder / INDEX).exists() and not is_same
 
 
 def _collect(
@@ -104,21 +109,15 @@ def _collect(
             progress(done := done + (cell.key in rows), len(rows))
             if outcome.message not in reasons:
                 reasons.add(outcome.message)
-                log.warning("%s at %s: %s", outcome.status, cell, outcome.details)
+                what = "a score is missing" if outcome.status == OK else outcome.status
+                log.warning("%s at %s: %s", what, cell, outcome.details)
 
 
 def _check_presentation(grid: Grid, cell: Cell) -> None:
-    plugins.import_place(grid.experiment["present"])
+    presenter(grid.experiment["present"], grid.study.places)
     scores = [*SCORES, *(p.short_name for p in cell.plugins.values() if p.role == "metric")]
     if grid.experiment["compute"] == "trials.trial:compute":
         choice({"experiment": grid.experiment}, "experiment.score", scores)
-
-
-def _swept(key: str, value: Any) -> list[Any]:
-    depth, first = 0, value
-    while isinstance(first, list) and first:
-        depth, first = depth + 1, first[0]
-    return value if depth > LIST_DEPTHS.get(key, 0) else [value]
 
 
 def _kept(work: Plan, cache: Path, trusting: bool) -> tuple[dict[str, Outcome], list]:

@@ -22,8 +22,11 @@ class FirstStage:
     def __init__(self, analysis: Analysis, seconds: float, references: np.ndarray) -> None:
         self.stft, self._synthesise, self._seconds = analysis.stft, analysis.synthesise, seconds
         self.bins = bins = replace(analysis.bins, truth=self.stft.forward(references))
-        self.optimal, self.energies = find_permutations(optimal, bins), class_energies(bins)
         self.correlations: Row = {}
+        self._is_counted_right = len(bins.posteriors) == len(references)
+        if not self._is_counted_right:  # no permutation is the right one
+            return
+        self.optimal, self.energies = find_permutations(optimal, bins), class_energies(bins)
         for name, values in ("envelope", np.abs(bins.separated())), ("posterior", bins.posteriors):
             aligned = permute(values, self.optimal)
             same, other = mean_correlations(aligned)
@@ -39,6 +42,8 @@ class FirstStage:
         aligned = time.perf_counter()
         separation = self._synthesise(permutations)
         seconds = self._seconds + time.perf_counter() - start
+        if not self._is_counted_right:
+            return separation, {"seconds": seconds}
         errors = permutation_errors(permutations, self.optimal, self.energies)
         return separation, {
             "permutation_error_rate": errors.rate,

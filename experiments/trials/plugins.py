@@ -4,7 +4,7 @@ import inspect
 import random
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -22,18 +22,35 @@ from ...separation import METHODS
 from ..support.memory import forget, remembered
 from ..support.settings import Settings, digest
 
-BUILT_IN = {
-    "aligner": {name: f"bss.align:{name}" for name in ALIGNERS},
-    "method": {name: f"bss.methods.{target}" for name, target in METHODS.items()},
-    "metric": {name: f"bss.metrics.perceptual:{name}" for name in ("stoi", "estoi", "pesq")},
-}
-ARGUMENTS = {
-    "compute": 2,
-    "classifier": 2,
-    "metric": 3,
-    "experiment": 0,
-}  # that come before a function's parameters; by default 1
 LIBRARIES = {sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib")}
+
+
+@dataclass(frozen=True)
+class Role:
+    """A kind of plug-in."""
+
+    arguments: int = 1
+    """How many come before a function's parameters."""
+    supplied: tuple[str, ...] = ()
+    """Parameters that the sweep fills in."""
+    built_in: dict[str, str] = field(default_factory=dict)
+
+
+ROLES = {
+    "method": Role(
+        supplied=("aligner", "truth", "directions"),
+        built_in={name: f"bss.methods.{target}" for name, target in METHODS.items()},
+    ),
+    "classifier": Role(2, supplied=("seed", "frequencies")),
+    "aligner": Role(built_in={name: f"bss.align:{name}" for name in ALIGNERS}),
+    "scene": Role(),
+    "metric": Role(
+        3, built_in={name: f"bss.metrics.perceptual:{name}" for name in ("stoi", "estoi", "pesq")}
+    ),
+    "compute": Role(2),
+    "experiment": Role(0),
+}
+SWEPT_ROLES = ("method", "classifier", "aligner", "scene", "metric")  # settings give parameters
 
 
 @dataclass(frozen=True)
@@ -42,34 +59,56 @@ class Plugin:
 
     role: str
     name: str
-    target: str | Callable[..., Any]
+    target: str
+    """As the user wrote it."""
+    source: str | Callable[..., Any]
+    """The target where it is now, or the function itself."""
     parameters: Settings = field(default_factory=dict)
     changed: Settings = field(default_factory=dict)
     """The parameters that are not at their defaults."""
+    paths: dict[str, Path] = field(default_factory=dict)
+    """Where the files are that it `reads`."""
 
     @property
     def code(self) -> Any:
-        return self.target if callable(self.target) else load(self.role, self.target)
+        return self.source if callable(self.source) else load(self.role, self.source)
+
+    @property
+    def is_oracle(self) -> bool:
+        return bool(getattr(self.code, "oracle", False))
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The parameters that name files, if the outputs are read from those and not computed."""
+        return getattr(self.code, "reads_outputs_from", ())
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether bss knows all that its result depends on."""
+        return str(getattr(self.code, "__module__", "")).startswith("bss.") and not self.reads
 
     @property
     def accepted(self) -> dict[str, inspect.Parameter]:
         """The parameters that can be set."""
-        given = 0 if inspect.isclass(self.code) else ARGUMENTS.get(self.role, 1)
+        given = 0 if inspect.isclass(self.code) else ROLES[self.role].arguments
         parameters = list(inspect.signature(self.code).parameters.values())[given:]
         return {p.name: p for p in parameters if p.kind is not p.VAR_POSITIONAL}
 
     @property
     def settings(self) -> Settings:
-        target = self.name if callable(self.target) else self.target
-        return {"name": self.name, "target": target, "parameters": self.parameters}
+        return {"name": self.name, "target": self.target, "parameters": self.parameters}
 
     @property
     def short_name(self) -> str:
-        """The function's, or the YAML file's."""
-        return Path(self.name).stem if is_yaml(self.name) else self.name.rpartition(":")[2]
+        return self.shortened(self.name)
+
+    @staticmethod
+    def shortened(name: str) -> str:
+        """The function's name, or the YAML file's."""
+        return Path(name).stem if is_yaml(name) else name.rpartition(":")[2]
 
     def check_arguments(self) -> None:
-        count = ARGUMENTS.get(self.role, 1)
+        count = ROLES[self.role].arguments
         code = partial(self.code.__call__, None) if inspect.isclass(self.code) else self.code
         try:
             inspect.signature(code).bind_partial(*range(count))
@@ -81,9 +120,9 @@ class Plugin:
 
     def bind(self, **supplied: Any) -> Any:
         """A function of its role's arguments alone."""
-        bound = partial(self.code, **self.parameters | supplied)
+        bound = partial(self.code, **self.parameters | self.paths | supplied)
         bound = partial(bound()) if inspect.isclass(self.code) else bound
-        vars(bound).update(__name__=self.name, oracle=getattr(self.code, "oracle", False))
+        vars(bound).update(__name__=self.name, oracle=self.is_oracle)
         return bound
 
 
@@ -93,13 +132,18 @@ def is_yaml(name: str) -> bool:
 
 def named(value: Any, functions: dict[str, Callable]) -> Any:
     """Plain settings, in which each function has become a new name in `functions`."""
-    if isinstance(value, dict):
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
         return {key: named(item, functions) for key, item in value.items()}
-    if isinstance(value, list | tuple | range | np.ndarray):
+    if isinstance(value, Set):
+        raise ValueError(f"a set has no order: give a list in place of {value}")
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes) and not callable(value):
         return [named(item, functions) for item in value]
     if not callable(value):
-        value = str(value) if isinstance(value, Path) else value
-        return value.item() if isinstance(value, np.generic) else value
+        if not isinstance(value, str | int | float | Path | None):
+            raise ValueError(f"a setting must be a number, text, list or function, not {value!r}")
+        return str(value) if isinstance(value, Path) else value
     name = getattr(getattr(value, "func", value), "__name__", type(value).__name__).strip("<>")
     is_ours = str(getattr(value, "__module__", "")).startswith("bss.")
     reserved = [] if is_ours else [*ALIGNERS, *METHODS, *CLASSIFIERS]
@@ -112,14 +156,20 @@ def named(value: Any, functions: dict[str, Callable]) -> Any:
 def names(role: str) -> dict[str, str]:
     """Name -> target: ours, and the entry points that packages declare in `bss.<role>s`."""
     points = {point.name: point.value for point in metadata.entry_points(group=f"bss.{role}s")}
-    return points | BUILT_IN.get(role, {})
+    return points | ROLES.get(role, Role()).built_in
+
+
+def split_target(target: str) -> tuple[str, str]:
+    """The file or module, and the name in it."""
+    place, _, name = target.rpartition(":" if ":" in target else ".")
+    return place, name
 
 
 @remembered
 def load(role: str, target: str) -> Any:
     """`target` is a name, `file.py:name` or `package.module:name`."""
-    target = BUILT_IN.get(role, {}).get(target) or names(role).get(target, target)
-    place, _, name = target.rpartition(":" if ":" in target else ".")
+    target = ROLES[role].built_in.get(target) or names(role).get(target, target)
+    place, name = split_target(target)
     if not place or target.endswith(".py"):
         raise ValueError(f"unknown {role} {target!r}: see `bss list`, or give file.py:function")
     code = getattr(import_place(place), name, None)
@@ -135,7 +185,7 @@ def import_place(place: str) -> Any:
     """A module by file or by name. Our experiments name theirs from `bss.experiments` on."""
     if place.partition(".")[0] in ("trials", "studies", "presentation") and place[-3:] != ".py":
         place = f"bss.experiments.{place}"
-    file = Path(place).resolve() if place.endswith(".py") else None
+    file = Path(place).absolute() if place.endswith(".py") else None
     if file and not file.is_file():
         raise ValueError(f"there is no file {file}")
     sys.path.append(str(file.parent if file else Path.cwd()))
@@ -159,26 +209,43 @@ def isolated() -> Iterator[None]:
     """Read users' modules afresh, and afterwards put back what plug-ins and we have changed."""
     theirs = _take_users_modules()
     path, bytecode = list(sys.path), sys.dont_write_bytecode
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
     sys.dont_write_bytecode = True  # a .pyc hides an edit made in the same second
     invalidate_caches()
     forget()
     try:
-        yield
+        with own_generators():
+            yield
     finally:
         _take_users_modules()
         sys.modules.update(theirs)
         sys.path[:], sys.dont_write_bytecode = path, bytecode
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
         forget()
 
 
+@contextmanager
+def own_generators() -> Iterator[None]:
+    """The caller's global random generators go on afterwards as if nothing had been drawn."""
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
+
+
+def users_modules() -> dict[str, Any]:
+    """Those that are loaded and not installed, by name."""
+    return {
+        name: module
+        for name, module in list(sys.modules.items())
+        if is_users(str(getattr(module, "__dict__", {}).get("__file__")))
+        and name.split(".")[0] not in ("bss", "__main__", "__mp_main__")
+    }
+
+
+def is_users(file: str) -> bool:
+    return file.endswith(".py") and not (file.startswith(tuple(LIBRARIES)) or "-packages" in file)
+
+
 def _take_users_modules() -> dict[str, Any]:
-    taken = {}
-    for name, module in list(sys.modules.items()):
-        file = str(getattr(module, "__dict__", {}).get("__file__"))
-        installed = file.startswith(tuple(LIBRARIES)) or "-packages" in file
-        if file.endswith(".py") and not installed and name.split(".")[0] not in ("bss", "__main__"):
-            taken[name] = sys.modules.pop(name)
-    return taken
+    return {name: sys.modules.pop(name) for name in users_modules()}

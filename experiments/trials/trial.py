@@ -3,81 +3,69 @@
 import time
 from typing import Any
 
-import numpy as np
-
-from ... import metrics
 from ...separation import make_task, separate
 from ...task import NotApplicable, Separation
 from ..cell import Cell, Row
 from ..scenes import Scene
 from ..support.settings import digest
 from .first_stage import FirstStage
+from .scoring import score
 
 
 def compute(cell: Cell, scene: Scene) -> Row:
-    """The scores of one separation, each the mean over the talkers."""
+    """The scores of one separation."""
     separation, details = run(cell, scene)
-    return score(cell, scene, separation) | details
+    row = score(cell, scene, separation) | details | {"audio": separation}
+    if cell.settings["withhold_count"]:
+        count = len(separation.sources)
+        row = {"counted": count, "counted_right": float(count == scene.n_sources)} | row
+    return row
 
 
 def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
-    """The cell's separation, with its timing, its audio and any diagnostics of its aligner."""
+    """The cell's separation, with its timing and any diagnostics of its aligner."""
     method, start = cell.plugins["method"], time.perf_counter()
+    if method.reads:
+        return _read(cell, scene), {}
     supplied = {"aligner": cell.plugins["aligner"].bind()} if "aligner" in cell.plugins else {}
     if supplied and hasattr(method.code, "analyse"):
-        separation, details = first_stage(cell, scene).continue_with(supplied["aligner"])
-        return separation, details | {"audio": separation.sources}
+        return first_stage(cell, scene).continue_with(supplied["aligner"])
     if supplied and supplied["aligner"].oracle:
         raise NotApplicable("an oracle aligner works only in a two-stage method: sawada2007, fdica")
     supplied |= _classifier(cell)
-    if getattr(method.code, "oracle", False):
+    if method.is_oracle:
         supplied["truth"] = scene.references
     unsteered = "directions" in method.accepted and method.parameters.get("directions") is None
     if unsteered and scene.directions is not None:
+        if cell.settings["withhold_count"]:
+            raise NotApplicable(f"{method.name} needs each talker's direction, and so their number")
         supplied["directions"] = scene.directions.tolist()
     separation = separate(**_inputs(cell, scene), method=method.bind(**supplied))
-    return separation, {"seconds": time.perf_counter() - start, "audio": separation.sources}
-
-
-def score(cell: Cell, scene: Scene, separation: Separation) -> Row:
-    """At the reference microphone. The paper's SIR needs the separation's masks or filters."""
-    names, scores = cell.settings["metrics"], {}
-    if "sir_improvement" in names and separation.apply:
-        sir = metrics.sir_improvement(scene.images, separation.apply, scene.reference)
-        scores["sir_improvement"] = sir.improvement
-        scores |= {"input_sir": sir.input_sir, "output_sir": sir.output_sir}
-    if "bss_eval" in names:
-        scorer = scene.shared("scorer", "", lambda: metrics.ImageScorer(scene.references))
-        images = scorer(separation.sources)
-        scores |= {f"image_{name}": getattr(images, name) for name in ("sdr", "isr", "sir", "sar")}
-    if "si_sdr" in names:
-        scores["si_sdr"] = metrics.si_sdr(scene.references, separation.sources).si_sdr
-    for metric in (plugin for plugin in cell.plugins.values() if plugin.role == "metric"):
-        values = metric.bind()(scene.references, matched(scene, separation), scene.sample_rate)
-        if np.shape(values) not in ((), (scene.n_sources,)) or values is None:
-            raise ValueError(f"metric {metric.name} must return a number, or one for each talker")
-        scores[metric.short_name] = values
-    return {column: np.mean(values) for column, values in scores.items()}
-
-
-def matched(scene: Scene, separation: Separation) -> np.ndarray:
-    """A copy of the outputs, in the order of the references that gives the best SI-SDR."""
-    return separation.sources[metrics.si_sdr(scene.references, separation.sources).matching]
+    return separation, {"seconds": time.perf_counter() - start}
 
 
 def first_stage(cell: Cell, scene: Scene) -> FirstStage:
     """Computed once for cells that differ in their aligner alone."""
-    method = cell.plugins["method"]
+    method, inputs = cell.plugins["method"], _inputs(cell, scene)
 
     def analyse() -> FirstStage:
         start = time.perf_counter()
         options = {key: value for key, value in method.parameters.items() if key != "aligner"}
-        options |= _classifier(cell)
-        analysis = method.code.analyse(make_task(**_inputs(cell, scene))[0], **options)
+        analysis = method.code.analyse(make_task(**inputs)[0], **options | _classifier(cell))
         return FirstStage(analysis, time.perf_counter() - start, scene.references)
 
-    key = digest([method.settings, cell.settings.get("classifier")])
-    return scene.shared("first stage", key, analyse)
+    given = [method.settings, cell.settings.get("classifier"), inputs["seed"], inputs["n_sources"]]
+    return scene.shared("first stage", digest(given), analyse)
+
+
+def _read(cell: Cell, scene: Scene) -> Separation:
+    sources = cell.plugins["method"].bind()(scene)
+    if len(sources) < scene.n_sources and not cell.settings["withhold_count"]:
+        raise ValueError(
+            f"{scene.facts['recording']} has {scene.n_sources} talkers and {len(sources)} outputs:"
+            " add the missing files, or withhold_count=true if their maker had to count"
+        )
+    return Separation(sources=sources)
 
 
 def _classifier(cell: Cell) -> dict[str, Any]:
@@ -85,5 +73,7 @@ def _classifier(cell: Cell) -> dict[str, Any]:
 
 
 def _inputs(cell: Cell, scene: Scene) -> dict[str, Any]:
-    known = ("mixture", "sample_rate", "n_sources", "reference", "microphones")
-    return {name: getattr(scene, name) for name in known} | {"seed": cell.settings["seed"]}
+    is_told = not cell.settings["withhold_count"] or any(p.is_oracle for p in cell.plugins.values())
+    known = ("mixture", "sample_rate", "reference", "microphones")
+    inputs = {name: getattr(scene, name) for name in known}
+    return inputs | {"n_sources": scene.n_sources if is_told else None, "seed": cell.method_seed}
