@@ -1,4 +1,4 @@
-"""The wdo, duet and regimes experiments, cut down; and the speech that they use."""
+"""The wdo, duet, ica and regimes experiments, cut down; and the speech that they use."""
 
 from importlib import resources
 
@@ -7,6 +7,8 @@ import pytest
 import soundfile
 from bss.experiments.presentation import publish
 from sweeping import sweep
+
+from bss.metrics import si_sdr
 
 
 def run(folder, *overrides):
@@ -22,6 +24,11 @@ def test_wdo_falls_with_sources_and_threshold_and_peaks_at_a_middling_window(tmp
     by_threshold = tables["thresholds"].iloc[:, 2:].to_numpy()
     assert (np.diff(by_threshold, axis=0) < 0).all()
     assert (np.diff(by_threshold, axis=1) < 0).all()
+    (heard,) = results.audio
+    truth, masked = (
+        [soundfile.read(p)[0] for p in paths] for paths in (heard.references, heard.outputs["wdo"])
+    )
+    assert si_sdr(np.array(truth), np.array(masked), match=False).si_sdr.min() > 8
     assert set(tables["windows"].set_index("sources").idxmax(axis=1)) <= {"64 ms", "128 ms"}
     assert publish.verdicts(results)[0].holds
 
@@ -29,11 +36,20 @@ def test_wdo_falls_with_sources_and_threshold_and_peaks_at_a_middling_window(tmp
 def test_duet_is_set_beside_the_slides(tmp_path):
     cases = 'case="Six artificial sources","Three talkers in an anechoic room"'
     results, tables = run(tmp_path, "experiment=duet", cases, "combinations=2")
+    assert [len(scene.outputs["duet"]) for scene in results.audio] == [6, 3]
     six = tables["slides"][:6]
     np.testing.assert_allclose(six["SIR in"], six["SIR in, slides"], atol=0.5)
     assert (results.ok.wdo < results.ok.wdo_ideal).all()
     assert tables["summary"]["all peaks found"].tolist() == [2, 2]
     assert publish.verdicts(results)[0].holds
+
+
+def test_ica_finds_the_directions_in_which_the_mixture_is_least_gaussian(tmp_path):
+    results, tables = run(tmp_path, "experiment=ica", "combinations=2")
+    example = results.example
+    assert example["found"] == pytest.approx(example["true"], abs=2)
+    assert np.abs(example["true"] - example["kurtosis"].argmax()).min() < 3
+    assert (tables["sir"].output_sir > 30).all() and len(results.audio[0].outputs["ica"]) == 2
 
 
 def test_regimes_skips_what_does_not_apply_and_draws_beams_on_the_talker(tmp_path):
