@@ -64,7 +64,7 @@ def test_the_page_needs_nothing_else_and_shows_every_exhibit(page, results):
     assert not errors
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert page.locator("figure").count() == len(publish.plots(results)) > 3
-    assert page.locator("details.verdict").count() == 4
+    assert page.locator("details.verdict").count() == 5
     mean = results.ok[results.ok.system == "posterior"].sir_improvement.mean()
     assert f"{mean:.2f}" in [
         cell.split(" ± ")[0] for cell in page.locator("td").all_text_contents()

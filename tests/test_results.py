@@ -6,7 +6,6 @@ import json
 import re
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from bss.experiments.presentation import comparison, plotting
 from bss.experiments.results import Results
 from bss.experiments.studies import paper_claims as claims
 from bss.experiments.support import tables
+from bss.experiments.support.latex import as_latex
 from bss.experiments.trials.first_stage import mean_correlations, pick_rate
 from sweeping import sweep
 
@@ -58,32 +58,54 @@ def test_text_stays_text_in_every_table(tmp_path):
     latex = (
         r"a\textbar{}b\_c \& \$5 \#1 100\% \{x\} \ensuremath{<}y\ensuremath{>} \textbackslash{}z"
     )
-    assert latex in tables.as_latex(table, "caption")
+    assert latex in as_latex(table, "caption")
 
 
-def judged(near, far, lead=0.02, spread=0.1):
+def judged(near, far, lead=0.02, spread=0.1, change=lambda table: table, **settings):
     """Scores are those of TDOA, Envelope, Posterior and Optimal, with noise over combinations."""
     noise = np.random.default_rng(0).normal(0, spread, (4, 8))
     noise -= noise.mean(axis=1, keepdims=True)
     rows = [
-        {"method": "sawada2007", "rt60": 0.3, "distance": distance, "combination": combination}
+        {"method": "sawada2007", "rt60": rt60, "distance": distance, "combination": combination}
         | {"system": name, "aligner": name, "sir_improvement": score + noise[k, combination]}
-        for distance, scores in ((0.6, near), (1.2, far))
-        for k, (name, score) in enumerate(zip(NAMES, scores, strict=False))
+        | {"talkers": f"group {combination}", "status": "ok"}
+        for rt60 in (0.13, 0.2, 0.27, 0.32, 0.38, 0.45)
+        for distance in (0.6, 1.2)
+        for k, (name, score) in enumerate(
+            zip(NAMES, near if distance == 0.6 or rt60 == 0.13 else far, strict=False)
+        )
         for combination in range(8)
     ]
-    example = {"combination": np.arange(8), "envelope_correlation": np.full(8, 0.15)}
-    example["posterior_correlation"] = 0.15 + lead + spread * np.tile([-0.1, 0.1], 4)
-    results = SimpleNamespace(ok=pd.DataFrame(rows), conditions=["distance"], example=example)
+    results = Results(ROOT / "results/paper")
+    results.table = change(pd.DataFrame(rows))
+    results.config["settings"] |= settings
+    results.example = {"combination": np.arange(8), "envelope_correlation": np.full(8, 0.15)}
+    results.example["posterior_correlation"] = 0.15 + lead + spread * np.tile([-0.1, 0.1], 4)
     return "".join(verdict.word[0] for verdict in claims.verdicts(results))
 
 
-def test_each_claim_is_supported_contradicted_inconclusive_or_not_tested():
-    assert judged([8, 6, 10, 12], [3, 6, 9, 11]) == "ssss"
-    assert judged([11, 6, 10, 12], [3, 6, 9, 11], lead=-0.02) == "cssc"
-    assert judged([8, 11, 10, 12], [9, 10, 9.5, 11]) == "cccs"
-    assert judged([10.3, 10, 10, 12], [9.3, 9, 9, 11], spread=3) == "iiii"
-    assert judged([8], [3]) == "nnns"
+AS_CLAIMED = [8, 6, 10, 12], [3, 6, 9, 11]
+
+
+def test_each_claim_is_supported_contradicted_or_inconclusive():
+    assert judged(*AS_CLAIMED) == "sssss"
+    assert judged([11, 6, 10, 12], [3, 6, 9, 11], lead=-0.02) == "csssc"
+    assert judged([5, 11, 10, 12], [9, 10, 9.5, 11]) == "ccccs"
+    assert judged([6, 6, 6, 12], [5, 5, 5, 11], spread=3) == "iiiii"
+
+
+def test_a_claim_is_judged_only_on_the_conditions_that_it_names():
+    def two_rooms(table):
+        return table.query("distance == 0.6 and rt60 in (0.13, 0.27)")
+
+    def another_room_where_tdoa_wins(table):
+        extra = table[table.rt60 == 0.2].assign(rt60=0.6)
+        extra.loc[extra.aligner == "tdoa", "sir_improvement"] += 20
+        return pd.concat([table, extra], ignore_index=True)
+
+    assert judged(*AS_CLAIMED, change=two_rooms) == judged([8], [3]) == "nnnnn"
+    assert judged(*AS_CLAIMED, duration=2.0) == judged(*AS_CLAIMED, noise={"snr": 0}) == "nnnnn"
+    assert judged(*AS_CLAIMED, change=another_room_where_tdoa_wins) == "sssss"
 
 
 def test_the_pick_rate_counts_pairs_of_bins_in_the_same_order():
@@ -93,7 +115,9 @@ def test_the_pick_rate_counts_pairs_of_bins_in_the_same_order():
 
 
 def test_no_two_systems_look_alike_in_grey():
-    looks = plotting.styles(["optimal", "ideal", "tdoa", *map(str, range(40))]).values()
+    looks = plotting.styles(
+        Results(ROOT / "results/regimes"), ["ideal", "tdoa", *map(str, range(41))]
+    ).values()
     assert len({(look["marker"], look["linestyle"]) for look in looks}) == 43
 
 
@@ -104,7 +128,7 @@ def test_the_papers_order_and_rooms(saved):
     assert np.allclose(table.rt60_measured, table.rt60, rtol=0.03)
     assert (table.groupby("combination").talkers.nunique() == 1).all()
     assert (table[table.aligner == "optimal"].weighted_error_rate == 0).all()
-    assert len(json.loads((saved / "verdicts.json").read_text())) == 4
+    assert len(json.loads((saved / "verdicts.json").read_text())) == 5
 
 
 def test_figures_are_redrawn_from_saved_results_alone(saved, folder):
@@ -146,7 +170,7 @@ def test_audio_is_kept_for_each_system(saved):
 @pytest.mark.parametrize(
     "name, change, message",
     [
-        ("config.yaml", ("format_version: 1", "format_version: 99"), "newer bss"),
+        ("config.yaml", ("format_version: 2", "format_version: 99"), "newer bss"),
         ("config.yaml", ("format_version", "["), "damaged"),
         ("results.csv", (",", ";"), "comma-separated"),
     ],

@@ -19,10 +19,15 @@ PRINTED = [  # the matrices of section 4, for envelopes and for posteriors
 ]
 
 
+def correlations(cell: Cell, scene: Scene) -> Row:
+    """For the claim of section 4."""
+    return first_stage(cell, scene).correlations
+
+
 def compute(cell: Cell, scene: Scene) -> Row:
     """Spectrograms in whole dB above the floor, classes, and the sequences of two bins.
 
-    Later combinations give only their correlations, for the claim of section 4.
+    Later combinations give only their `correlations`.
     """
     stage = first_stage(cell, scene)
     if cell.settings["combination"]:

@@ -8,18 +8,24 @@ import pandas as pd
 from ..presentation import comparison
 from ..presentation.comparison import plots
 from ..presentation.exhibits import Table, Verdict
-from ..presentation.statistics import differences, intervals
+from ..presentation.statistics import differences, intervals, scene_columns
 from ..results import Results
-from .paper_claims import conditions_of, posterior_is_best
+from .paper_claims import as_published, by_aligner, posterior_is_best
 
 __all__ = ["plots", "tables", "verdicts"]
+
+CLAIM = (
+    "Posterior is the best blind aligner in each case of this sweep.",
+    "Supported if it leads both TDOA and Envelope in every case; contradicted if it trails either"
+    " in any.",
+)
 
 
 def tables(results: Results) -> Iterator[Table]:
     """The order in each case, and then the usual comparison."""
     if (score := results.score) and results.conditions:
         groups = results.ok.groupby(results.conditions, sort=False, dropna=False)
-        orders = groups[["system", score, *({"seed", "combination"} & set(results.ok))]]
+        orders = groups[["system", score, *scene_columns(results.ok, [])]]
         table = orders.apply(lambda rows: _order(results, rows, score)).reset_index(name="order")
         caption = "From best to worst. > marks a lead whose paired 95% interval is above zero."
         yield Table("order", caption, table)
@@ -27,8 +33,12 @@ def tables(results: Results) -> Iterator[Table]:
 
 
 def verdicts(results: Results) -> Iterator[Verdict]:
-    """The paper's first claim, over these cases."""
-    yield posterior_is_best(*conditions_of(results))
+    """Our own claim: the paper's first, carried beyond its set-up."""
+    by = results.conditions
+    if (scores := by_aligner(as_published(results), by, ["posterior", "tdoa", "envelope"])).empty:
+        yield Verdict(*CLAIM, None, "It needs Posterior, TDOA and Envelope at their defaults.")
+    else:
+        yield posterior_is_best(scores, by, CLAIM)
 
 
 def _order(results: Results, rows: pd.DataFrame, score: str) -> str:
