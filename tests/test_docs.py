@@ -4,13 +4,15 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from bss.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
-WALKS = ("adding-an-aligner", "study")
+WALKS = ("adding-an-aligner", "study", "sharing")
 
 
 def blocks(page, language):
@@ -43,3 +45,12 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_the_duet_table_is_what_its_command_prints():
+    page = (ROOT / "docs/classics.md").read_text(encoding="utf-8")
+    stated = re.findall(
+        r"^\| (?:six|five|three) .*?\| (\d+) \| ([\d.]+) \| ([\d.]+) \|", page, re.M
+    )
+    printed = pd.read_csv(ROOT / "results/duet/tables/summary.csv").iloc[:, 2:5]
+    assert np.array(stated, float) == pytest.approx(printed.to_numpy(), abs=0.051)

@@ -225,4 +225,5 @@ def test_the_smswsj_table_marks_published_rows_as_on_other_speech(tmp_path):
     scores = results.table.set_index("method")
     assert scores.source_sdr["fullrank"] > max(scores.source_sdr["auxiva"], 12)
     table = (tmp_path / "out/tables/literature.md").read_text()
-    assert "ArrayDPS" in table and table.count("WSJ, as published") == 5
+    assert re.search(r"prior\).*15\.80.*\n.*best of five.*16\.90", table)
+    assert table.count("WSJ, as published") == 5

@@ -111,3 +111,11 @@ def test_adding_an_aligner(follow):
     assert mine.baseline == "posterior" and mine.low < mine.difference < mine.high
     assert mine.difference < paired.difference["optimal"]
     assert "my_method.py:share" in set(pd.read_csv(empty / "methods/results.csv").system)
+
+
+def test_sharing_a_study(follow):
+    _, output, empty = follow("sharing.md")
+    assert "over 16 rows: sir_improvement differs by 0 on average" in output
+    assert list(pd.read_csv(empty / "both/tables/paired.csv").system) == ["tdoa", "envelope"]
+    paired = pd.read_csv(empty / "compared/tables/paired.csv", index_col="system")
+    assert abs(paired.difference["files (path=theirs)"]) < 0.1
