@@ -92,6 +92,8 @@ def test_each_claim_is_supported_contradicted_or_inconclusive():
     assert judged([11, 6, 10, 12], [3, 6, 9, 11], lead=-0.02) == "csssc"
     assert judged([5, 11, 10, 12], [9, 10, 9.5, 11]) == "ccccs"
     assert judged([6, 6, 6, 12], [5, 5, 5, 11], spread=3) == "iiiii"
+    assert judged([11.9, 6, 12, 12], [11.4, 6, 12, 12])[2] == "c"  # worse, and yet well
+    assert judged([10, 6, 12, 15], [1, 2, 3, 5])[2] == "s"
 
 
 def test_a_claim_is_judged_only_on_the_conditions_that_it_names():
@@ -104,6 +106,8 @@ def test_a_claim_is_judged_only_on_the_conditions_that_it_names():
         return pd.concat([table, extra], ignore_index=True)
 
     assert judged(*AS_CLAIMED, change=two_rooms) == judged([8], [3]) == "nnnnn"
+    assert judged(*AS_CLAIMED, change=lambda table: table[1:]) == "nnnnn"
+    assert judged(*AS_CLAIMED, method={"name": "another"}) == "ssssn"
     assert judged(*AS_CLAIMED, duration=2.0) == judged(*AS_CLAIMED, noise={"snr": 0}) == "nnnnn"
     assert judged(*AS_CLAIMED, change=another_room_where_tdoa_wins) == "sssss"
 
@@ -155,6 +159,14 @@ def test_figure_6_shows_the_means_and_marks_what_is_missing(folder):
 
     assert not crosses(near) and crosses(far) == pytest.approx([0.27], abs=0.02)
     assert len(figure.legends[0].texts) == 5
+
+
+def test_a_condition_that_is_null_has_its_points(folder):
+    results = Results(folder)
+    results.table["noise.snr"] = np.where(results.table.pop("rt60") == 0.13, np.nan, 10)
+    results.config["conditions"] = ["noise.snr"]
+    (axis,) = comparison.draw_scores(results).axes
+    assert np.isfinite(np.array(axis.containers[0][0].get_xdata(), float)).sum() == 2
 
 
 def test_audio_is_kept_for_each_system(saved):

@@ -8,8 +8,10 @@ grid:
   room.rt60: [0.13, 0.2, 0.27, 0.32, 0.38, 0.45]
   room.distance: [0.6, 1.2]
   aligner: [tdoa, envelope, posterior, optimal]
-# Figures 2 to 4 show the first scene of the grid, changed like this.
+# Section 4, and Figures 2 to 4: the first scene of the grid, changed like this.
 example:
+  room.rt60: 0.13
+  room.distance: 0.6
   talkers.count: 3
   talkers.angles: null
   array.microphones: 2

@@ -1,8 +1,8 @@
 """The claims of the 2007 paper, in its own words, judged by paired 95% intervals.
 
-A difference counts only if its interval leaves out zero. Where one condition of many could
-contradict a claim, it must also pass Holm's correction. The claims are about four aligners in
-twelve conditions, so a sweep that lacks any of them tests none.
+A difference counts only if its interval leaves out zero. Where some conditions of many could decide
+a claim, each must also pass Holm's correction. The claims are about four aligners in twelve
+conditions, so a sweep that lacks any of them tests none.
 """
 
 import json
@@ -12,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..cell import OK
 from ..presentation.exhibits import Verdict
 from ..presentation.statistics import LEVEL, intervals, scene_columns, tested, units
 from ..results import Results
@@ -41,26 +42,26 @@ CLAIMS = {  # the claim, and its test
     ),
     "far": (
         "“TDOA” [...] did not perform well under reverberant conditions with a distance of 120 cm.",
-        "Supported if TDOA falls further short of Optimal in those five conditions than in the"
-        " other seven; contradicted if it falls less short.",
+        "Supported if, over those five conditions together, TDOA gains less than half of Optimal's"
+        " SIR improvement; contradicted if it gains more.",
     ),
     "envelope": (
         "“Envelope” did not perform so well in many cases.",
-        "Supported if it trails Posterior in at least half of the conditions; contradicted if it"
-        " leads in more than half.",
+        "Not so well is taken as worse than Posterior. Supported if it trails Posterior in at least"
+        " half of the conditions; contradicted if it leads in more than half.",
     ),
     "correlation": (
         "The posterior probability sequences resulted in higher correlation coefficients for the"
         " same source.",
-        "Supported if, with section 4's three talkers and two microphones, the mean coefficient"
-        " over all pairs of optimally aligned bins is higher for posteriors than for envelopes;"
-        " contradicted if it is lower. The table adds the sweep's own scenes, and how often a pair"
-        " of bins picks the right permutation.",
+        "Supported if, with section 4's three talkers and two microphones (assumed at 60 cm and"
+        " 130 ms), the mean coefficient over all pairs of optimally aligned bins is higher for"
+        " posteriors than for envelopes; contradicted if it is lower. The table adds the sweep's"
+        " own scenes, and how often a pair of bins picks the right permutation.",
     ),
 }
 UNTESTED = (
     "It needs the paper's set-up: its four aligners at their defaults, in all twelve conditions,"
-    " with 6 s of four talkers on three microphones."
+    " with 6 s of four talkers on three microphones, and no row missing."
 )
 
 
@@ -68,24 +69,31 @@ def verdicts(results: Results) -> Iterator[Verdict]:
     """One for each claim."""
     rows, by = _in_the_papers_set_up(results), results.conditions
     scores = by_aligner(rows, by, ALIGNERS)
-    if scores.empty or set(zip(scores.rt60, scores.distance, strict=True)) != CONDITIONS:
+    is_whole = len(scores) and len(scores) == len(rows[scene_columns(rows, by)].drop_duplicates())
+    if (
+        not is_whole
+        or (rows.status != OK).any()
+        or set(zip(scores.rt60, scores.distance, strict=True)) != CONDITIONS
+    ):
         yield from (Verdict(*claim, None, UNTESTED) for claim in CLAIMS.values())
         return
     is_hard = (scores.distance > NEAR) & (scores.rt60 > DRY)
     yield posterior_is_best(scores, by, CLAIMS["best"])
     yield _tdoa_does_moderately_well(scores[~is_hard], by)
-    yield _tdoa_needs_a_direct_path(scores, is_hard)
+    yield _tdoa_needs_a_direct_path(scores, is_hard, by)
     yield _envelope_is_often_poor(scores, by)
-    yield _posteriors_correlate_better(rows, results.example)
+    yield _posteriors_correlate_better(rows, results)
 
 
 def as_published(results: Results) -> pd.DataFrame:
     """The rows of the 2007 method, with its classifier and aligners at their defaults."""
-    rows = results.ok
+    rows = results.table
     if "system" not in rows:
         return rows[:0]
     usual = [name for name in results.systems if results.system(name).at_defaults]
-    return rows[(rows.method == "sawada2007") & rows.system.isin(usual)]
+    return rows[
+        (rows.method == "sawada2007") & rows.aligner.isin(ALIGNERS) & rows.system.isin(usual)
+    ]
 
 
 def by_aligner(rows: pd.DataFrame, by: list[str], aligners: list[str]) -> pd.DataFrame:
@@ -132,37 +140,43 @@ def _tdoa_does_moderately_well(scores: pd.DataFrame, by: list[str]) -> Verdict:
     return _judged(CLAIMS["moderate"], above.all(), below.any(), evidence, margins)
 
 
-def _tdoa_needs_a_direct_path(scores: pd.DataFrame, is_hard: pd.Series) -> Verdict:
-    scores = scores.assign(shortfall=scores.optimal - scores.tdoa, hard=is_hard)
-    each = scores.pivot_table("shortfall", [*units(scores), "talkers"], "hard")
+def _tdoa_needs_a_direct_path(scores: pd.DataFrame, is_hard: pd.Series, by: list[str]) -> Verdict:
+    """The evidence adds a weaker reading: that TDOA does worse there than in the other rooms."""
+    scores = scores.assign(shortfall=scores.optimal - scores.tdoa, hard=is_hard, all="")
+    far = scores[is_hard].assign(margin=scores.tdoa - MODERATE * scores.optimal)
+    margin = intervals(far, "margin", ["all"]).iloc[0]
+    each = scores.pivot_table("shortfall", ["all", *units(scores), "talkers"], "hard")
     growth = (each[True] - each[False]).rename("growth").reset_index()
-    found = intervals(growth.assign(all=""), "growth", ["all"]).iloc[0]
-    means = scores.groupby("hard")[["tdoa", "optimal", "shortfall"]].mean()
     evidence = (
-        f"It trails Optimal by {means.shortfall[True]:.2f} dB there and by"
-        f" {means.shortfall[False]:.2f} dB in near or dry rooms, a difference of"
-        f" {_interval(found, 2)} dB."
+        f"It gains {far.tdoa.mean() / far.optimal.mean():.0%} of what Optimal does, which differs"
+        f" from half by {_interval(margin, 2)} dB. It trails Optimal by"
+        f" {_interval(intervals(growth, 'growth', ['all']).iloc[0], 2)} dB more than in near or dry"
+        " rooms."
     )
-    table = means.rename({False: "near or dry", True: "far and reverberant"})
-    return _judged(
-        CLAIMS["far"], found.low > 0, found.high < 0, evidence, table.reset_index(names="rooms")
-    )
+    table = far.groupby(by, sort=False, dropna=False)[["tdoa", "optimal"]].mean().reset_index()
+    table["share"] = table.tdoa / table.optimal
+    return _judged(CLAIMS["far"], margin.high < 0, margin.low > 0, evidence, table)
 
 
 def _envelope_is_often_poor(scores: pd.DataFrame, by: list[str]) -> Verdict:
-    gaps = intervals(scores.assign(gap=scores.posterior - scores.envelope), "gap", by)
-    behind, ahead = gaps.low > 0, gaps.high < 0
+    gaps = tested(scores.assign(gap=scores.posterior - scores.envelope), "gap", by)
+    behind, ahead = _below(gaps.assign(mean=-gaps["mean"])), _below(gaps)
     evidence = f"Of {len(gaps)} conditions, it trails in {behind.sum()} and leads in {ahead.sum()}."
     return _judged(CLAIMS["envelope"], behind.mean() >= MANY, ahead.mean() > MANY, evidence, gaps)
 
 
-def _posteriors_correlate_better(rows: pd.DataFrame, example: dict) -> Verdict:
-    claim = CLAIMS["correlation"]
+def _posteriors_correlate_better(rows: pd.DataFrame, results: Results) -> Verdict:
+    claim, example = CLAIMS["correlation"], results.example
     measures = [f"{kind}_{what}" for what in ("correlation", "pick_rate") for kind in KINDS]
     columns = ["combination", "talkers", *measures]
     section_4 = pd.DataFrame({name: example[name] for name in columns if name in example})
-    if "combination" not in section_4:
-        return Verdict(*claim, None, "It needs the scenes of section 4.")
+    first = results.settings  # section 4's scenes take their other settings from the first cell
+    method = results.system(rows.system.iloc[0]).plugins["method"]
+    is_as_published = (first["method"], first.get("classifier")) == (method, None) and all(
+        lookup(first, key) == value for key, value in SET_UP.items()
+    )
+    if "combination" not in section_4 or section_4.isna().any(axis=None) or not is_as_published:
+        return Verdict(*claim, None, "It needs the scenes of section 4, in the paper's set-up.")
     both = pd.concat([section_4.assign(scenes="section 4"), rows.assign(scenes="this sweep")])
     both = both.reindex(columns=dict.fromkeys(["scenes", *units(rows), *columns]))
     both["lead"] = both.posterior_correlation - both.envelope_correlation
