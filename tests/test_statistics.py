@@ -33,7 +33,7 @@ def coverage(studies):
     return ((found.low < 0) & (found.high > 0)).mean()
 
 
-@pytest.mark.parametrize("share", [0.2, 0.5, 0.8])
+@pytest.mark.parametrize("share", [0.05, 0.2, 0.5, 0.8])
 @pytest.mark.parametrize("n_talkers, n_combinations", [(9, 8), (32, 96)])
 def test_intervals_cover_zero_although_talkers_recur(n_talkers, n_combinations, share):
     assert 0.92 <= coverage(simulated(n_talkers, n_combinations, share, 2000)) <= 0.98
@@ -41,6 +41,7 @@ def test_intervals_cover_zero_although_talkers_recur(n_talkers, n_combinations, 
 
 def test_more_combinations_of_the_same_talkers_buy_no_significance():
     assert coverage(simulated(9, 120, 0.5, 400)) > 0.92
+    assert coverage(simulated(9, 120, 0.02, 2000)) > 0.92
     assert coverage(rows.drop(columns="talkers") for rows in simulated(9, 120, 0.5, 400)) < 0.5
 
 

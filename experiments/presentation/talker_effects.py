@@ -20,7 +20,7 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 Talkers = tuple[frozenset[str], ...]
 """Who speaks in each combination."""
 
-SHARES = np.linspace(0, 0.98, 25)  # the values of h that are tried
+SHARES = np.sin(np.linspace(0, 1.45, 40)) ** 2  # the values of h tried: densest near 0 and 1
 PLAUSIBLE = 0.8  # of the greatest likelihood; so set that intervals cover 95% in simulation
 DRAWS = 2000  # of the bootstrap; a p-value of 0.05 is then right within 0.002
 RATIOS = np.r_[0, np.geomspace(0.5, 500, 47)]  # of mean to standard error, at which p is tabulated
