@@ -1,6 +1,7 @@
 """A sweep's scenes without its systems: one by one in Python, or as a data set of audio files."""
 
 import json
+import logging
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -66,6 +67,11 @@ def export(results: Results, folder: Path | str) -> int:
     folder = Path(folder).absolute()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ValueError(f"{folder} is in use: a data set needs a new folder, or an empty one")
+    if "scene_id" not in results.table:
+        logging.getLogger("bss").warning(
+            "%s has no fingerprints of its scenes: these are made from its files as they are now",
+            results.folder,
+        )
     with plugins.isolated():
         cells = list({cell.scene_id: cell for cell in cells_of(results, results.table)}.values())
         folder.parent.mkdir(parents=True, exist_ok=True)

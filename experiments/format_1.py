@@ -21,6 +21,7 @@ UNLESS_SET = {  # these counted in an identity only if they were otherwise
     **dict.fromkeys(["talkers.overlap", "array.positions", "room.pattern"]),
     "noise.kind": "white",
 }
+MOTION = ("talkers.sway", "talkers.walk")  # only a simulated room has it
 RECORDED = {"sample_rate": 16000, "reference": 0}  # the defaults of room=recorded
 
 
@@ -32,13 +33,15 @@ def upgraded(config: Settings, names: list[str]) -> Settings:
         overrides.setdefault("sample_rate", [config["settings"]["sample_rate"]])
     if config["baseline"] not in (None, "", "posterior", *names[:1]):  # or it was the default
         overrides["baseline"] = [config["baseline"]]
-    if (score := config["experiment"]["score"]) != "image_sdr":  # that one is no choice of its own
+    if (score := config["experiment"]["score"]) not in ("sir_improvement", "image_sdr"):
         overrides["experiment.score"] = [score]
     settings = config["settings"]
+    is_shoebox = settings["room"]["model"] == "shoebox"
     withheld = OWN_COMPUTE.get(config["experiment"]["compute"], False)
     for key, value in (UNLESS_SET | {"withhold_count": withheld}).items():
         group = key.rpartition(".")[0]
-        if lookup(settings, key) is None and (group in settings or group in ("", "recorders")):
+        applies = group in (*settings, "", "recorders") and (is_shoebox or key not in MOTION)
+        if applies and lookup(settings, key) is None:
             settings = replaced(settings, key, value)
     return config | {
         "source": config.get("source", config["experiment"]["name"]),

@@ -48,8 +48,9 @@ def rebuild(results: Results, row: int) -> Rebuilt:
                 heard, _ = trial.run(cell, scene)
     now, score = rows[results.row_number(row)], results.score
     if score in now and abs(now[score] - saved[score]) > TOLERANCE:
+        cause = "code has" if "scene_id" in saved else "code or data have"
         logging.getLogger("bss").warning(
-            "%s is now %.2f, and was %.2f: code has changed", score, now[score], saved[score]
+            "%s is now %.2f, and was %.2f: %s changed", score, now[score], saved[score], cause
         )
     separation = heard if isinstance(heard, Separation) else Separation(sources=np.asarray(heard))
     outputs = scoring.outputs(scene, separation)

@@ -113,7 +113,8 @@ class Results:
         chosen = list(systems or self.systems)
         asked: list = [("system", name, self.systems) for name in chosen]
         asked += [("baseline", baseline, chosen), ("width", width, ["column", "full"])]
-        for what, name, known in [*asked, ("score", score, list(self.ok.select_dtypes("number")))]:
+        measured = list(self.ok.select_dtypes("number").dropna(axis=1, how="all"))
+        for what, name, known in [*asked, ("score", score, measured)]:
             if name is not None and name not in known:
                 raise ValueError(f"the {what} must be one of {', '.join(known)}; not {name}")
         view = copy.copy(self)
@@ -208,11 +209,18 @@ class Results:
         return next((system for system in choices if system in present), None)
 
     @property
-    def scores(self) -> list[str]:
+    def all_scores(self) -> list[str]:
         """The columns that hold scores, built in or a user's own."""
         known = dict.fromkeys([*SCORES, *self.config.get("metrics", {})])
-        fair = (score for score in known if self._is_fair(score))
-        return [score for score in fair if score in self.ok and self.ok[score].notna().any()]
+        return [score for score in known if score in self.ok and self.ok[score].notna().any()]
+
+    @property
+    def scores(self) -> list[str]:
+        """Those that are fair to all systems, or were asked for by name."""
+        unfair = list(NEED_GAIN) if self.unknown_gains else []
+        if "counted_right" in self.ok and not self.ok.counted_right.all():
+            unfair.append("sir_improvement")  # it exists only where the count is right
+        return [s for s in self.all_scores if s not in unfair or s == self._asked_score]
 
     @cached_property
     def unknown_gains(self) -> list[str]:
@@ -224,19 +232,23 @@ class Results:
             if self.system(name).reads_files or losses.get(name, 0) > MAX_GAIN_LOSS
         ]
 
-    def _is_fair(self, score: str) -> bool:
-        """Or else asked for by name."""
-        is_asked = self.config["overrides"].get("experiment.score") == [score]
-        return is_asked or score not in NEED_GAIN or not self.unknown_gains
-
     @cached_property
     def score(self) -> str | None:
         """The column to compare systems by: the experiment's choice, if all of them have it."""
-        usual = "sir_improvement", "image_sdr", "source_sdr", "si_sdr"
-        choices = filter(self._is_fair, [self.config["experiment"]["score"], *usual, *self.scores])
-        present = [score for score in choices if score in self.ok and self.systems]
+        if not self.systems:
+            return None
+        if self._asked_score in self.ok:
+            return self._asked_score
+        declared, fair = self.config["experiment"]["score"], self.scores
+        is_own = declared in self.ok and declared not in SCORES  # as from a user's `compute`
+        usual = declared, "sir_improvement", "image_sdr", "source_sdr", "si_sdr", *fair
+        present = [score for score in usual if score in fair or (is_own and score == declared)]
         complete = [s for s in present if self.ok.groupby("system")[s].count().all()]
         return next(iter(complete + present), None)
+
+    @property
+    def _asked_score(self) -> str | None:
+        return self.config["overrides"].get("experiment.score", [None])[0]
 
     def array(self, row: Any, column: str) -> np.ndarray:
         """An array that `compute` returned. `row` is a label in the index of `table`."""
@@ -311,7 +323,7 @@ def agreement(new: Results, old: Results) -> str:
     if ours.empty:
         return f"No row has the settings of a row in {where}."
     differences = (ours - theirs).abs()
-    column = new.score if new.score in differences else differences.max().idxmax()
+    column = new.score if new.score in differences else differences.max()[::-1].idxmax()
     return (
         f"Compared with {where}, over {len(ours)} rows: {column} differs by"
         f" {differences[column].mean():.2g} on average and {differences[column].max():.2g} at most,"

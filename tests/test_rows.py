@@ -78,12 +78,13 @@ def test_a_gain_is_not_tested_as_a_difference():
     assert results.showing(score="image_sdr").score == "image_sdr"
 
 
-def test_the_loss_to_a_gain_against_a_search_over_gains():
-    references, noise = np.random.default_rng(0).standard_normal((2, 3, 500))
-    estimates = (references + 0.3 * noise) * [[1], [2.5], [-0.5]]
-    errors = ((np.linspace(-3, 3, 6001)[:, None, None] * estimates - references) ** 2).sum(axis=2)
-    expected = 10 * np.log10(errors[4000] / errors.min(axis=0))
-    assert gain_loss(references, estimates) == pytest.approx(expected, abs=1e-3)
+def test_only_a_wrong_gain_is_a_loss():
+    references, noise = np.random.default_rng(0).standard_normal((2, 3, 100_000))
+    noisy = references + 0.5 * noise  # 6 dB, and Wiener's gain is 0.8
+    assert gain_loss(references, noisy * [[1], [0.9], [0.8]]) == pytest.approx([0] * 3, abs=0.02)
+    expected = 10 * np.log10([(1 + 1) / 0.25, (0.36 + 0.04) / 0.2, (4 + 0.25) / 0.2])
+    assert gain_loss(references, noisy * [[2], [0.4], [-1]]) == pytest.approx(expected, abs=0.1)
+    assert not gain_loss(references, 0 * noisy).any()
 
 
 def test_source_sdr_is_a_metric_like_the_others():
@@ -97,10 +98,14 @@ def test_source_sdr_is_a_metric_like_the_others():
     assert results.table.source_sdr[0] == pytest.approx(expected, abs=0.01)
 
 
-def test_a_score_that_does_not_exist_is_empty_and_costs_no_other():
+def test_neither_silence_nor_too_little_speech_costs_a_row():
     table = run("method=own.py:mute", "metrics=[bss_eval,si_sdr,pesq]", "duration=3").table
-    assert (table.status == "ok").all() and table.pesq.notna().all() and table.si_sdr.isna().all()
-    assert table.message.str.contains("output is silent").all()
+    assert (table.status == "ok").all() and table.message.str.contains("has no output").all()
+    assert table[["pesq", "source_sdr", "image_sir"]].notna().all(axis=None)
+    row = rebuild(Results("out"), 0)
+    stand_in = np.vstack([row.scene.mixture[0], row.separation.sources[1:]])
+    expected = bss.metrics.si_sdr(row.scene.references, stand_in).si_sdr.mean()
+    assert table.si_sdr[0] == pytest.approx(expected, abs=1e-3)
     short = run(
         "aligner=tdoa", "metrics=[si_sdr,stoi]", "duration=0.5", "combinations=8", "output=b"
     )
@@ -117,6 +122,8 @@ def test_a_mean_that_lacks_scenes_says_so_and_is_not_the_best():
         line.split("|")[2] for line in Path("new/tables/summary.md").read_text().splitlines()[-2:]
     )
     assert r"\[2\]" in ours and "**" not in ours and "**" in theirs
+    header, _, pair = Path("new/tables/paired.md").read_text().splitlines()[-3:]
+    assert "Scenes" in header and pair.split("|")[3].strip() == "2"
 
 
 def test_starts_repeat_a_scene_and_count_as_one_combination():

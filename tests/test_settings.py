@@ -38,7 +38,7 @@ def test_the_schema_and_the_defaults_have_the_same_keys():
         "room: {model: shoebox, rt60: '0.5'}\nmethod: sawada2007\nmethod.window: 64e-3",
         "grid: {room.rt60: [0.5], method: {window: 0.064}}",
         "cases: {A: {room: {rt60: 0.5}}}\nvariants: {B: {method.window: 0.064}}",
-        "defaults: [paper]\ngrid: {room.rt60: 0.5, method.window: 0.064}",
+        "defaults: [paper]\nroom.rt60: 0.5\nmethod.window: 0.064",
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -59,6 +59,7 @@ def test_a_setting_takes_effect_wherever_it_is_written(text, encoding):
         ("variants: {A: {method.windw: 0.1}}", "did you mean method.window"),
         ("method.windw: 0.1", "did you mean method.window"),
         ("example: {talker.count: 2}", "did you mean talkers.count"),
+        ("example: {method.windw: 2}", "did you mean method.window"),
         ("experiment: {titel: x}", "did you mean experiment.title"),
         ("defaults: [{override /rooom: anechoic}]", "no setting 'rooom'"),
         ("defaults: [e.yaml]", "among its own defaults"),
@@ -67,7 +68,9 @@ def test_a_setting_takes_effect_wherever_it_is_written(text, encoding):
         ("cases: {A: {listen: 0}}", "for the whole sweep"),
         ("cases: [A, B]", "`cases` must hold lines"),
         ("seed: 1\nseed: 2", "line 2: seed is given twice"),
-        ("seed: [1, 2]", "seed must be a whole number"),
+        ("seed: [1, 2]", "seed must be a whole number.*under `grid`"),
+        ("room.rt60: 0.2\nroom: {rt60: 0.3}", "room.rt60 is given twice"),
+        ("room.rt60: 0.2\ngrid: {room.rt60: [0.3]}", "room.rt60 is given twice"),
         ("duration: long", "duration must be a number, not 'long'"),
         ("grid:\n\tseed: [1]", "line 2 is not valid YAML"),
         ("", "sets nothing"),
@@ -101,6 +104,12 @@ def test_labels_stay_text_and_a_new_key_has_a_plus():
     assert [cell.labels["case"] for cell in cells] == ["No", "1.10", "null"]
     assert [cell.settings["colour"] for cell in cells] == ["red", "blue", "red"]
     assert len(declared("cases: {No: {}, Yes: {seed: 1}}", "case=No")) == 1
+
+
+def test_equal_points_are_one_and_equal_cases_are_named(caplog):
+    assert len(declared("grid: {noise.snr: [10, 10.0, null]}")) == 2 and not caplog.text
+    declared("cases: {A: {room.rt60: 0.2}, B: {}}", "room.rt60=0.15")
+    assert "A and B have the same settings" in caplog.text
 
 
 def test_a_number_in_quotes_is_that_number():

@@ -175,6 +175,57 @@ def test_a_folder_of_format_1_is_paired_with_a_new_one():
     assert pd.read_csv("both/tables/paired.csv", index_col="system").combinations["tdoa"] == 4
 
 
+def test_other_corpora_are_other_combinations_also_without_fingerprints():
+    for path in (resources.files("bss.data") / "speech").glob("*.flac"):
+        Path(path.name.split("_")[0]).mkdir(exist_ok=True)
+        shutil.copy(path, path.name.split("_")[0])
+    for name in "male", "female":
+        run("aligner=posterior,tdoa", "talkers.count=2", f"corpus.path={name}", f"output={name}_")
+    for _ in range(2):
+        bss_command("figures male_ female_ -o both")
+        assert Results("both").conditions == ["corpus.path"]
+        assert pd.read_csv("both/tables/paired.csv").combinations[0] == 4
+        table = pd.read_csv("male_/results.csv").drop(columns="scene_id", errors="ignore")
+        table.to_csv("male_/results.csv", index=False)
+    assert main(["figures", "male_", "female_", "-o", "both", "--system=typo"]) == 1
+    assert Path("both/tables/paired.csv").exists()
+
+
+def test_a_merge_keeps_every_score_and_says_what_it_cannot_pair():
+    run("aligner=posterior,tdoa", "metrics=[sir_improvement]", "output=a")
+    scores = run("aligner=posterior,tdoa", "metrics=[si_sdr]", "output=b").table.si_sdr
+    run("aligner=murata", "seed=1", "output=c")
+    bss_command("figures a b c -o all --score si_sdr")
+    assert list(Results("all").table.si_sdr[:4]) == list(scores)
+    assert "No scene is shared with Murata" in Path("all/tables/paired.md").read_text()
+    assert main(["figures", "a", "-o", "all", "--force"]) == 1 and len(Results("all").ok) == 6
+    with pytest.raises(ValueError, match="different kinds of rows"):
+        merge(["a", STORED.parent / "wdo"], "mixed")
+
+
+def test_what_only_shares_a_name_stays_apart():
+    def made(power):
+        return lambda bins: bss.align.align_sequences(bins.posteriors**power)
+
+    for name, rt60, power in ("a", 0.13, 1), ("b", 0.15, 3):
+        Path("e.yaml").write_text(f"cases: {{Live: {{room.rt60: {rt60}}}}}")
+        given = {"experiment": "e.yaml", "combinations": 1, "duration": 1}
+        run_sweep(given | {"aligner": made(power)}, name, figures=False)
+    table = merge(["a", "b"], "both").table
+    assert list(table.case) == ["Live", "Live (b)"] and table.system.nunique() == 2
+
+
+def test_a_path_that_is_typed_again_means_what_it_means_now(tmp_path, monkeypatch):
+    make_study(tmp_path / "a")
+    shutil.copytree("a/speech", "speech", ignore=shutil.ignore_patterns("female*"))
+    monkeypatch.chdir("a")
+    run("aligner=tdoa", "corpus.path=speech", "talkers.count=3")
+    monkeypatch.chdir(tmp_path)
+    for given, has_women in ([], True), (["corpus.path=speech"], False):
+        table = sweep(["experiment=a/out/config.yaml", *given, f"output={has_women}"]).table
+        assert table.talkers.str.contains("female").any() == has_women
+
+
 def test_no_study_is_drawn_over_another(capsys):
     run("aligner=posterior,tdoa", "output=a")
     run("aligner=posterior", "output=b")
@@ -263,8 +314,11 @@ LEAKY = IMAGES + 0.1 * IMAGES[::-1]  # 20 dB
         {"a_1": LEAKY[0], "a_2": LEAKY[1], "a_3": IMAGES[0, 1]},
         {"a": LEAKY[:, 0]},
         {"a/1": np.pad(LEAKY[0, 0], (0, 99)), "a/2": LEAKY[1, 0, :-1]},
+        {"a": np.pad(LEAKY[:, 0], ((0, 0), (1105, 0)))},
+        {"a": LEAKY[:, 0, 1:]},
+        {"a/image_1": LEAKY[0], "a/image_2": LEAKY[1]},
     ],
-    ids=["a folder", "images and a spare", "one file", "other lengths"],
+    ids=["a folder", "images and a spare", "one file", "other lengths", "late", "early", "named"],
 )
 def test_outside_files_score_alike_however_they_are_saved(files, scored):
     for name, signal in files.items():
@@ -285,3 +339,14 @@ def test_outside_files_are_read_again_and_their_faults_named(scored):
     assert json.dumps(
         scored("method.pattern=est/{name}", "overwrite=true", "output=b").message
     ).count("est/a")
+
+
+def test_neither_references_nor_another_recordings_files_are_outputs(scored):
+    for k in 1, 2:
+        write(f"data/a/output_{k}", LEAKY[k - 1, 0])
+        write(f"theirs/a_2_{k}", LEAKY[k - 1, 0])
+    assert scored("method.path=data", "output=b").si_sdr == pytest.approx(20, abs=0.1)
+    shutil.copytree("data", "copy")
+    assert scored("method.path=copy", "output=c").si_sdr == pytest.approx(20, abs=0.1)
+    shutil.copytree("data/a", "data/a_2")
+    assert "has no outputs" in scored().message

@@ -1,7 +1,12 @@
 """`bss figures DIR...`"""
 
 import argparse
+import tempfile
 from pathlib import Path
+
+from ..experiments.merging import merge
+from ..experiments.presentation.publish import draw, summary
+from ..experiments.results import Results
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,21 +26,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..experiments.merging import merge
-    from ..experiments.presentation.publish import draw, summary
-    from ..experiments.results import Results
-
     if len(args.folders) == 1:
         results = Results(args.folders[0])
     elif args.output:
+        with tempfile.TemporaryDirectory() as trial:  # so that a mistake costs the output nothing
+            _as_asked(merge(args.folders, trial), args)
         results = merge(args.folders, args.output, args.force)
     else:
         raise ValueError("several folders are compared in a new one: name it with -o")
-    systems = args.system and dict(_titled(text, results.systems) for text in args.system)
-    results = results.showing(systems, args.score, args.baseline, args.width)
+    results = _as_asked(results, args)
     draw(results, args.output, args.force)
     print(summary(results))
     print(f"Figures are in {(args.output or results.folder) / 'figures'}")
+
+
+def _as_asked(results: Results, args: argparse.Namespace) -> Results:
+    systems = args.system and dict(_titled(text, results.systems) for text in args.system)
+    return results.showing(systems, args.score, args.baseline, args.width)
 
 
 def _titled(text: str, systems: list[str]) -> tuple[str, str]:

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--score", metavar="COLUMN", help="take the worst row by this score")
     add("--all", action="store_true", help="export every scene, as room=recorded reads them")
     add("-o", "--output", type=Path, metavar="DIR", help="default: DIR/row_NUMBER or DIR/scenes")
-    add("--force", action="store_true", help="replace files that exist")
+    add("--force", action="store_true", help="replace the files of a row")
 
 
 def run(args: argparse.Namespace) -> None:

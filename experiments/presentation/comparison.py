@@ -57,7 +57,7 @@ def draw_scores(results: Results, score: str | None = None) -> Figure:
     if not is_numeric_dtype(rows[across]):  # nothing lies between two cases
         looks = {system: look | {"linestyle": ""} for system, look in looks.items()}
     for axis, (values, panel) in zip(axes, groups, strict=True):
-        placed = panel.assign(x=panel[across].astype(str).map(places))
+        placed = panel.assign(x=panel[across].map(str).map(places))
         _draw_lines(axis, placed, score, looks, places)
         axis.set_title(plotting.condition_title(dict(zip(others, values, strict=False))))
         _label_places(axis, across, rows[across], places)
@@ -97,7 +97,7 @@ def draw_parameter(results: Results, key: str) -> Figure:
     looks, places = plotting.styles(results, list(families.unique())), _places(rows[key].dropna())
     figure, (axis,) = plotting.panels(1)
     swept = rows.assign(system=families, missing=False)[rows[key].notna()]
-    _draw_lines(axis, swept.assign(x=swept[key].astype(str).map(places)), score, looks, places)
+    _draw_lines(axis, swept.assign(x=swept[key].map(str).map(places)), score, looks, places)
     for system, level in rows[rows[key].isna()].groupby("system")[score].mean().items():
         axis.plot(axis.get_xlim(), [level] * 2, clip_on=False, **looks[system])
     _label_places(axis, key, swept[key], places)

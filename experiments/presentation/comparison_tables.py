@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from ..results import NEED_GAIN, SCORES, Results
@@ -38,7 +39,7 @@ def tables(results: Results) -> Iterator[Table]:
     )
     paired = paired_rows(results)
     if score and paired is not None:
-        yield _paired("paired", results, tested(paired, score, ["system"]))
+        yield _paired("paired", results, paired, [])
     if score and conditions:
         each = _means(results, rows, score, conditions).set_index([*conditions, "system"])
         wide = [each[part].unstack("system", sort=False) for part in ("mean", "text")]
@@ -48,8 +49,7 @@ def tables(results: Results) -> Iterator[Table]:
         caption = f"{score_label(results)} by condition, {note}"
         yield Table("conditions", caption, numbers.reset_index(), _titled(results, shown))
     if score and conditions and paired is not None:
-        by_condition = tested(paired, score, ["system", *conditions])
-        yield _paired("paired_by_condition", results, by_condition)
+        yield _paired("paired_by_condition", results, paired, conditions)
     if score and "start" in rows:
         yield _starts(results, rows, score)
     if "aligner_seconds" in rows:
@@ -90,12 +90,7 @@ def _caveats(results: Results, texts: dict[str, pd.Series]) -> str:
 def _means(results: Results, rows: pd.DataFrame, score: str, by: list[str]) -> pd.DataFrame:
     """`intervals` by system, and their `text`, with the best of each group in bold."""
     means = intervals(rows, score, [*by, "system"])
-    scored = rows.assign(scene_number=rows.scene_number.where(rows[score].notna()), all="")
-    each = {"sort": False, "dropna": False}
-    scored["scenes"] = scored.groupby([*by, "all"], **each).scene_number.transform("nunique")
-    groups = scored.groupby([*by, "system"], **each)
-    counts = groups.scene_number.nunique().to_numpy()
-    is_whole = counts == groups.scenes.first().to_numpy()
+    counts, is_whole = _scene_counts(rows, score, by)
     is_blind = [not results.system(name).oracle for name in means.system]
     rivals = (results.sign(score) * means["mean"]).where(is_whole & is_blind)
     best = rivals.groupby([means[key] for key in by] or 0 * counts, dropna=False).transform("max")
@@ -106,6 +101,16 @@ def _means(results: Results, rows: pd.DataFrame, score: str, by: list[str]) -> p
     return means.assign(
         text=texts.mask((rivals == best) & (len(results.systems) > 1), BOLD + texts + BOLD)
     )
+
+
+def _scene_counts(rows: pd.DataFrame, score: str, by: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For each group and system: how many scenes have a score, and whether that is all of them."""
+    each = {"sort": False, "dropna": False}
+    scenes = rows.assign(all="").groupby([*by, "all"], **each).scene_number.transform("nunique")
+    scored = rows.assign(scene_number=rows.scene_number.where(rows[score].notna()), scenes=scenes)
+    groups = scored.groupby([*by, "system"], **each)
+    counts = groups.scene_number.nunique().to_numpy()
+    return counts, counts == groups.scenes.first().to_numpy()
 
 
 def _starts(results: Results, rows: pd.DataFrame, score: str) -> Table:
@@ -121,17 +126,25 @@ def _starts(results: Results, rows: pd.DataFrame, score: str) -> Table:
     return Table("starts", caption, table.reset_index(), _titled(results, table.reset_index()))
 
 
-def _paired(name: str, results: Results, table: pd.DataFrame) -> Table:
+def _paired(name: str, results: Results, paired: pd.DataFrame, by: list[str]) -> Table:
+    table = tested(paired, str(results.score), ["system", *by])
     shown = table.loc[:, :"mean"].drop(columns="mean")
     ends = table.apply(
         lambda row: f" ({row.low:z.2f} to {row.high:z.2f})" * pd.notna(row.low), axis=1
     )
     shown["Difference"] = table.apply(_mean, axis=1) + ends
+    caption = f"{paired_caption(results)} Holm's correction is over the rows of this table."
+    counts = table.system.map(
+        paired.dropna(subset=results.score).groupby("system").scene_number.nunique()
+    )
+    if not by and (counts != _in_order(results).scene_number.nunique()).any():
+        shown["Scenes"] = counts.fillna(0).astype(int)
+    if alone := set(results.ok.system) - {results.baseline, *table.system}:
+        caption += f" No scene is shared with {', '.join(map(results.title_of, sorted(alone)))}."
     for column, header in ("p", "p"), ("p_holm", "p (Holm)"):
         texts = table[column].map("{:.3f}".format).mask(table[column] < 0.001, "< 0.001")
         shown[header] = texts.mask(table[column].isna(), "-")
     table.insert(1, "baseline", results.baseline)
-    caption = f"{paired_caption(results)} Holm's correction is over the rows of this table."
     return Table(
         name, caption, table.rename(columns={"mean": "difference"}), _titled(results, shown)
     )

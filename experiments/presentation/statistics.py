@@ -39,13 +39,14 @@ def differences(
 
 
 def units(rows: pd.DataFrame) -> list[str]:
-    """The columns that tell combinations apart. Another seed draws other talkers."""
-    return [column for column in ("seed", "combination") if column in rows]
+    """The columns that tell combinations apart. Another seed or corpus has other talkers."""
+    return [column for column in ("corpus.path", "seed", "combination") if column in rows]
 
 
 def scene_columns(rows: pd.DataFrame, conditions: list[str]) -> list[str]:
     """Those in which two rows must agree to be paired."""
-    return [*conditions, *units(rows), *rows.columns.intersection(["scene_id", "talkers"])]
+    known = rows.columns.intersection(["scene_id", "talkers"])
+    return list(dict.fromkeys([*conditions, *units(rows), *known]))
 
 
 def _estimates(rows: pd.DataFrame, column: str, by: list[str]) -> pd.DataFrame:

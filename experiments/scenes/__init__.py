@@ -11,6 +11,7 @@ from ..support.settings import Settings, choice, digest, integer
 from ..support.versions import file_digest
 from . import corpus
 from .artificial import Anechoic, Instantaneous
+from .layouts import Files
 from .measured import Measured
 from .noise import Noise
 from .own import Own
@@ -51,6 +52,8 @@ class Scene:
     """(sources, samples): the dry talkers, where known."""
     peak: float = 1.0
     """That of the mixture, before it was scaled."""
+    recording: Files | None = None
+    """The files that it was read from, in room=recorded."""
     facts: dict[str, Any] = field(default_factory=dict)
     """Columns for the results, such as the measured reverberation time."""
     _shared: dict[str, tuple[str, Any]] = field(default_factory=dict, repr=False)
@@ -146,6 +149,7 @@ class Recipe:
             directions=room.directions,
             speech=dry,
             peak=float(peak),
+            recording=room.recording if isinstance(room, Recording) else None,
             facts=(self._talking.facts if self._talking else {})
             | room.facts
             | self._recorders.facts,

@@ -37,9 +37,10 @@ def values(
     fits = all(is_number(value) and limits[0] <= value <= limits[1] for value in found)
     if not fits or (isinstance(given, list) and len(given) != count):
         each = f"a list of {count} numbers, " * (count > 1)
+        hint = "; an experiment sweeps it under `grid`" if isinstance(given, list) else ""
         raise ValueError(
             f"{key} must be a number from {limits[0]:g} to {limits[1]:g} (units are seconds, metres"
-            f" and dB), {each}random or interval(LOW,HIGH), not {given}"
+            f" and dB), {each}random or interval(LOW,HIGH), not {given}{hint}"
         )
     return np.array(found[:count], float)
 

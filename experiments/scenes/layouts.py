@@ -6,6 +6,8 @@ part of a name. Names have no suffix, and may lie at any depth below the folder.
 
 import posixpath
 import re
+import sys
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,6 +33,8 @@ class Files:
     mixture: Path
     images: list[list[Path]]
     """For each talker, the parts that add up to their image."""
+    longer_names: list[str]
+    """Of other recordings, which begin with its own."""
 
 
 @remembered
@@ -48,12 +52,14 @@ def recordings(folder: Path, pattern: str | None) -> list[Files]:
     for part in parts:
         for name, talker, path in _matches(folder, part):
             images[name][talker].append(path)
-    found = []
-    for name, _, path in _matches(folder, mixture):
+    found, mixtures = [], list(_matches(folder, mixture))
+    names = sorted(name for name, _, _ in mixtures)
+    for name, _, path in mixtures:
         talkers = [paths for paths in images[name].values() if path not in paths]
         if len(talkers) < 2 or any(len(paths) != len(parts) for paths in talkers):
             raise ValueError(f"{path} needs {image} once for each of two or more talkers")
-        found.append(Files(name, path, talkers))
+        longer = names[bisect(names, name) : bisect(names, name + chr(sys.maxunicode))]
+        found.append(Files(name, path, talkers, longer))
     if not found:
         raise ValueError(
             f"room.path: {folder} holds no mixture named like {mixture}: set room.pattern to"
@@ -65,7 +71,7 @@ def recordings(folder: Path, pattern: str | None) -> list[Files]:
 def matching(folder: Path, pattern: str, name: str) -> list[Path]:
     """The files of one recording, named by one pattern from the folder on."""
     expression = _expression(pattern, WILDCARDS | {"{name}": re.escape(name)})
-    return [path for stem, path in _stems(folder) if expression.fullmatch(stem, 2)]
+    return [path for stem, path in _stems(folder) if name in stem and expression.fullmatch(stem, 2)]
 
 
 def _matches(folder: Path, pattern: str) -> Iterator[tuple[str, str, Path]]:

@@ -23,7 +23,7 @@ class Recording(Room):
     """The recording that a scene's `combination` counts to, in place of a room and speech."""
 
     def __init__(self, settings: Settings) -> None:
-        self._found = found = all_recordings(settings)[settings["combination"]]
+        self.recording = found = all_recordings(settings)[settings["combination"]]
         self.files = (found.mixture, *(path for parts in found.images for path in parts))
         mixture, *images = map(header, self.files)
         if len({(each.samplerate, each.frames) for each in (mixture, *images)}) > 1:
@@ -64,8 +64,8 @@ class Recording(Room):
             channels = read(path, self.sample_rate, 0, self._stop)
             return channels[self.channels] if len(channels) > 1 else channels
 
-        images = [sum(map(signals, parts)) for parts in self._found.images]
-        return signals(self._found.mixture), np.array(images)
+        images = [sum(map(signals, parts)) for parts in self.recording.images]
+        return signals(self.recording.mixture), np.array(images)
 
 
 def all_recordings(settings: Settings) -> list[Files]:

@@ -19,6 +19,7 @@ class Places:
         self._paths: dict[str, str] = stored.get("paths", {})
         self._code: list[str] = stored.get("code", [])
         self._found: dict[str, Path] = {}
+        self._typed_again: set[str] = set()
         roots = [self._former, self.here, self._folder / "code"] if self._folder else []
         whole = (r for r in roots if self._code and all((r / f).exists() for f in self._code))
         self.root = next(whole, self.here)
@@ -33,8 +34,14 @@ class Places:
                 choices += [parent / path for parent in self._folder.parents]
             if self._folder and (was := self._paths.get(typed)):
                 choices = [_tidy(self._former / was), *choices, self._folder / copy_name(was)]
+            if typed in self._typed_again:
+                choices.insert(0, self.here / path)
             self._found[typed] = next(filter(os.path.exists, choices), self.here / path)
         return self._found[typed]
+
+    def prefer_here(self, typed: str) -> None:
+        """A path that the user gives now means what it means here, whatever it meant then."""
+        self._typed_again.add(tidy(typed))
 
     def adopt(self, path: Path) -> str:
         """How a user would have typed this path."""

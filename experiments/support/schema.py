@@ -147,7 +147,8 @@ def convert(key: str, value: Any, default: Any = None) -> Any:
     try:
         return _typed(key, json.dumps(value))
     except (OmegaConfBaseException, TypeError):
-        raise ValueError(f"{key} must be {_wanted(key)}, not {value!r}") from None
+        hint = "; an experiment sweeps it under `grid`" if isinstance(value, list) else ""
+        raise ValueError(f"{key} must be {_wanted(key)}, not {value!r}{hint}") from None
 
 
 def _as_number(text: str) -> Any:

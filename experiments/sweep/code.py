@@ -47,9 +47,13 @@ def gather(study: Study, plugins: Iterable[Plugin]) -> Code:
 
 
 def fingerprint(plugin: Plugin) -> str:
-    """Of the file that defines it, whatever its line endings; or else of its own source."""
-    file = _file(plugin.code)
-    return digest((file.read_text("latin-1") if file else source(plugin.code)).splitlines())
+    """Of its source, the file around it, and any values that it was made with in Python."""
+    code, file = plugin.code, _file(plugin.code)
+    texts = source(code), file.read_text("latin-1") if file else ""
+    state = [cell.cell_contents for cell in getattr(code, "__closure__", None) or ()]
+    if code is not _definition(code):
+        state += [getattr(code, name, None) for name in ("args", "keywords", "__dict__")]
+    return digest([[text.splitlines() for text in texts], repr(state)])
 
 
 def source(code: Any) -> str:

@@ -27,7 +27,10 @@ class Declaration:
             presets = _mapping(part, given.get(part))
             parts[part] = {str(k): _flat(f"{part}: {k}", v) for k, v in presets.items()}
         parts |= {part: _flat(part, given.get(part)) for part in ("grid", "example")}
-        return cls(_flat("", {k: v for k, v in given.items() if k not in parts}), **parts)
+        settings = _flat("", {key: value for key, value in given.items() if key not in parts})
+        if twice := [key for key in settings if key in parts["grid"] and key[0] != "+"]:
+            raise ValueError(f"{twice[0]} is given twice, once in the grid and once outside it")
+        return cls(settings, **parts)
 
     def over(self, parent: "Declaration") -> "Declaration":
         """The parent's layers, with our changes."""
@@ -35,6 +38,8 @@ class Declaration:
         for part in LABELLED:
             inherited = getattr(parent, part)
             parts[part] = {k: inherited.get(k, {}) | preset for k, preset in parts[part].items()}
+        replaced = self.settings.keys() - self.grid.keys()  # one value, in place of an axis
+        parts["grid"] = {key: axis for key, axis in parts["grid"].items() if key not in replaced}
         return Declaration(**parts)
 
     def entries(self) -> Iterator[tuple[str, Any]]:
@@ -71,4 +76,9 @@ def _mapping(where: str, value: Any) -> Settings:
 
 def _flat(where: str, value: Any) -> Settings:
     """A room's model is its name in the group."""
-    return {"room" if k == "room.model" else k: v for k, v in leaves(_mapping(where, value))}
+    flat = {}
+    for key, item in leaves(_mapping(where, value)):
+        if (key := "room" if key == "room.model" else key) in flat:
+            raise ValueError(f"{key} is given twice, once with dots and once nested")
+        flat[key] = item
+    return flat

@@ -4,7 +4,6 @@ import copy
 import difflib
 import math
 import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from inspect import Parameter
@@ -92,17 +91,23 @@ class Grid:
         """Every point. A key must take effect in one, unless an override took its place."""
         points = self._points()
         effective = {key for point in points for key in point.chosen}
-        own = {key.lstrip("+") for key, value in self.study.own.entries() if value is not None}
-        declared = {*self.fixed, *self.axes}.union(
-            *(p for a in self.presets.values() for p in a.values())
-        )
-        idle = (own & declared) - effective - self.overrides.keys()
+        idle = self._idle(effective)
         if idle and self.overrides:
-            idle = self._idle_as_declared(idle)
-        for key in [*self.overrides, *sorted(idle)]:
-            if key not in effective:
-                raise ValueError(self._unknown(key, self._known))
+            study = copy.copy(self.study)
+            study.overrides = {}
+            try:
+                declared = Grid(study)
+                idle &= declared._idle({key for at in declared._points() for key in at.chosen})
+            except ValueError:  # it needs its overrides
+                idle = set()
+        for key in [*(key for key in self.overrides if key not in effective), *sorted(idle)]:
+            raise ValueError(self._unknown(key, self._known))
         return points
+
+    def example(self) -> Point:
+        """The first point, with the changes that the experiment declares for its example."""
+        first = {key: axis[0] for key, axis in self.axes.items()}
+        return self.point(first, self.study.declared.example)
 
     def point(self, values: Settings, forced: Settings | None = None) -> Point:
         """The settings at these values of the axes."""
@@ -137,13 +142,14 @@ class Grid:
         rows = product(*self.axes.values())
         return [self.point(dict(zip(self.axes, row, strict=True))) for row in rows]
 
-    def _idle_as_declared(self, keys: set[str]) -> set[str]:
-        """Those that would have no effect without the overrides either."""
-        study = copy.copy(self.study)
-        study.overrides = {}
-        with suppress(ValueError):  # it needs its overrides
-            return keys.difference(*(point.chosen for point in Grid(study)._points()))
-        return set()
+    def _idle(self, effective: set[str]) -> set[str]:
+        """The keys that the experiment's own file sets in vain."""
+        presets = (preset for axis in self.presets.values() for preset in axis.values())
+        per_point = {*self.fixed, *self.axes}.union(*presets)
+        own = {key.lstrip("+") for key, value in self.study.own.entries() if value is not None}
+        parameters = set(filter(_is_a_parameter, _plain(self.study.own.example)))
+        in_example = parameters and parameters - self.example().chosen.keys()
+        return (own & per_point) - effective | in_example
 
     def _base(
         self, has_own_scene: bool, room: str = "shoebox", corpus: str = "bundled"
@@ -215,6 +221,8 @@ class Grid:
                     raise ValueError(f"{role}.{key} needs a value like {default}, not {value!r}")
         changed = {key: v for key, v in given.items() if v != usual.get(key, needed.get(key))}
         paths = {key: self.study.places.find(str(given[key])) for key in plugin.reads}
+        if missing := [key for key, path in paths.items() if not path.is_dir()]:
+            raise ValueError(f"{role}.{missing[0]}: {given[missing[0]]} is not a folder")
         return replace(plugin, parameters=given, changed=changed, paths=paths)
 
     def _axis(self, key: str, value: Any) -> list[Any]:
@@ -232,10 +240,11 @@ class Grid:
 
     def _is_a_key(self, key: str) -> bool:
         """Whether any sweep could have it. A plug-in's parameters are known only at a point."""
-        is_parameter = "." in key and key.partition(".")[0] in SWEPT_ROLES
         is_setting = key in FIELDS and key != "room.model"
         return (
-            is_parameter or is_setting or key in {*self.added, "room", "corpus", "case", "variant"}
+            _is_a_parameter(key)
+            or is_setting
+            or key in {*self.added, "room", "corpus", "case", "variant"}
         )
 
     def _unknown(self, key: str, known: set[str]) -> str:
@@ -244,6 +253,8 @@ class Grid:
         if key in RUN_KEYS or (key in FIELDS and key.startswith("experiment.")):
             return f"{key} holds for the whole sweep: set it outside grid, cases and variants"
         start, listed = f"this sweep has no setting {key!r}", sorted(known - {key, "room.model"})
+        if key not in _plain(self.study.overrides):
+            start = f"{self.study.name}: {start}"
         if close := difflib.get_close_matches(key, listed, 1, 0.8):
             return f"{start}: did you mean {close[0]}?"
         head = key.partition(".")[0]
@@ -256,6 +267,10 @@ def stage(key: str) -> int:
     """0 for the scene, and more for the system. Later stages vary fastest."""
     head = key.partition(".")[0]
     return 1 + SYSTEM_KEYS.index(head) if head in SYSTEM_KEYS else 0
+
+
+def _is_a_parameter(key: str) -> bool:
+    return "." in key and key.partition(".")[0] in SWEPT_ROLES
 
 
 def _plain(layer: Settings) -> Settings:

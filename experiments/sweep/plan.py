@@ -38,8 +38,7 @@ class Plan:
 
 def plan(grid: Grid) -> Plan:
     """Refuses a sweep that cannot work, before any of it is done."""
-    labelled = {digest([p.settings, *map(p.chosen.get, grid.presets)]): p for p in grid.points()}
-    points = list(labelled.values())
+    points = _distinct(grid)
     if sum(combination_count(point.settings) for point in points) > MAX_CELLS:
         raise ValueError(f"the sweep has over {MAX_CELLS} cells: sweep fewer values")
     values = {key: {repr(p.chosen[key]) for p in points if key in p.chosen} for key in grid.axes}
@@ -74,6 +73,20 @@ def scene_labels(cell: Cell) -> Row:
     return {key: value for key, value in cell.labels.items() if not stage(key) and key != "system"}
 
 
+def _distinct(grid: Grid) -> list[Point]:
+    """Equal points are one, unless they have different labels."""
+    alike: dict[str, dict[str, Point]] = {}
+    points = []
+    for point in grid.points():
+        label = " / ".join(point.chosen[axis] for axis in grid.presets)
+        if label not in (labelled := alike.setdefault(digest(_as_floats(point.settings)), {})):
+            labelled[label] = point
+            points.append(point)
+    if same := next((labels for labels in alike.values() if len(labels) > 1), None):
+        logging.getLogger("bss").warning("%s have the same settings", " and ".join(same))
+    return points
+
+
 def _scenes_to_hear(grid: Grid, scenes: dict[str, list[Cell]]) -> list[str]:
     """Evenly spread over the conditions, with the first talkers."""
     firsts = [key for key in scenes if scenes[key][0].labels["combination"] == 0]
@@ -104,7 +117,7 @@ def _examples(grid: Grid, first: Point) -> list[Cell]:
     ):
         return []
     try:
-        point = grid.point({key: axis[0] for key, axis in grid.axes.items()}, forced)
+        point = grid.example()
         numbers = range(min(combination_count(each.settings) for each in (point, first)))
         labels = ({"example": grid.study.name, "combination": number} for number in numbers)
         return [_cell(grid, point, grid.experiment["example"], each) for each in labels]

@@ -38,6 +38,10 @@ class Study:
         if "merged" in stored:
             raise ValueError(f"this folder merges {', '.join(stored['merged'])}: name one of them")
         self.places = self.earlier.places if self.earlier else Places()
+        for value in [*self.overrides.values(), config_dir]:
+            for text in map(str, value if isinstance(value, list) else [value]):
+                self.places.prefer_here(text)
+                self.places.prefer_here(split_target(text)[0])
         self.configs = Configs(self.places, config_dir or stored.get("config_dir"))
         self.targets: dict[str, str | None] = stored.get("functions", {})
         """Where the functions of the earlier run can be imported from, if they can."""

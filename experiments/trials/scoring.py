@@ -30,9 +30,9 @@ def score(cell: Cell, scene: Scene, separation: Separation) -> Row:
             reasons.append(str(reason))
     if not (cell.plugins["method"].is_ours and scene.has_images):
         scores["gain_loss"] = gain_loss(scene.references, matched(scene, separation))
+    if _heard(separation).sum() < scene.n_sources:
+        reasons.append("a talker has no output, so scores that forgive a gain take the mixture")
     row = {column: np.mean(values) for column, values in scores.items()}
-    if np.isnan(list(row.values())).any() and not matched(scene, separation).any(axis=1).all():
-        reasons.append("a talker's output is silent, which has no SIR and no scale-invariant score")
     return row | ({"message": "; ".join(dict.fromkeys(reasons))} if reasons else {})
 
 
@@ -40,6 +40,19 @@ def outputs(scene: Scene, separation: Separation) -> np.ndarray:
     """At least one for each talker: whoever was not counted gets silence."""
     missing = scene.n_sources - len(separation.sources)
     return np.pad(separation.sources, ((0, missing), (0, 0))) if missing > 0 else separation.sources
+
+
+def audible_outputs(scene: Scene, separation: Separation) -> np.ndarray:
+    """With the mixture in the place of silence, which has no score that forgives a gain.
+
+    Leaving such a scene out would spare a system its worst failures.
+    """
+    heard = separation.sources[_heard(separation)]
+    return np.vstack([heard, *[scene.mixture[scene.reference]] * (scene.n_sources - len(heard))])
+
+
+def _heard(separation: Separation) -> np.ndarray:
+    return np.asarray(separation.sources.any(axis=1))
 
 
 def matched(scene: Scene, separation: Separation) -> np.ndarray:
@@ -52,10 +65,17 @@ def matching(scene: Scene, separation: Separation) -> np.ndarray:
 
 
 def gain_loss(references: np.ndarray, estimates: np.ndarray) -> np.ndarray:
-    """By how many dB each output's error would fall at its best gain. Nothing, if it is silent."""
+    """By how many dB each output's SDR would change at the nearest gain that is a right one.
+
+    Any gain is right from Wiener's, which leaves the least error, up to the one that keeps the
+    talker at their level.
+    """
     shared = np.einsum("kt,kt->k", references, estimates, dtype=float)
-    least = energies(references) - shared**2 / np.maximum(energies(estimates), np.finfo(float).tiny)
-    return np.nan_to_num(decibels(energies(references - estimates), least))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ends = np.sort([shared / energies(estimates), energies(references) / shared], axis=0)
+    mended = np.nan_to_num(np.clip(1, *ends))[:, None] * estimates
+    errors = energies(references - estimates), energies(references - mended)
+    return np.abs(np.nan_to_num(decibels(*errors)))
 
 
 def true_turns(speech: np.ndarray, sample_rate: int) -> list[Turn]:
@@ -76,9 +96,16 @@ def _sir_improvement(scene: Scene, separation: Separation) -> Row:
 
 def _bss_eval(scene: Scene, separation: Separation) -> Row:
     scorer = scene.shared("scorer", "", lambda: metrics.ImageScorer(scene.references))
-    found = scorer(outputs(scene, separation))
-    images = {f"image_{name}": getattr(found, name) for name in ("sdr", "isr", "sir", "sar")}
-    return images | {"source_sdr": found.source_sdr}
+    found = forgiving = scorer(outputs(scene, separation))
+    if _heard(separation).sum() < scene.n_sources:
+        forgiving = scorer(audible_outputs(scene, separation))
+    return {
+        "image_sdr": found.sdr,
+        "image_isr": found.isr,
+        "image_sir": forgiving.sir,
+        "image_sar": found.sar,
+        "source_sdr": forgiving.source_sdr,
+    }
 
 
 def _source_sdr(scene: Scene, separation: Separation) -> Row:
@@ -86,7 +113,7 @@ def _source_sdr(scene: Scene, separation: Separation) -> Row:
 
 
 def _si_sdr(scene: Scene, separation: Separation) -> Row:
-    return {"si_sdr": metrics.si_sdr(scene.references, outputs(scene, separation)).si_sdr}
+    return {"si_sdr": metrics.si_sdr(scene.references, audible_outputs(scene, separation)).si_sdr}
 
 
 def _diarisation(scene: Scene, separation: Separation) -> Row:

@@ -8,6 +8,7 @@ from ...task import NotApplicable, Separation
 from ..cell import Cell, Row
 from ..scenes import Scene
 from ..support.settings import digest
+from .files import realigned
 from .first_stage import FirstStage
 from .scoring import score
 
@@ -26,7 +27,7 @@ def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
     """The cell's separation, with its timing and any diagnostics of its aligner."""
     method, start = cell.plugins["method"], time.perf_counter()
     if method.reads:
-        return _read(cell, scene), {}
+        return _read(cell, scene)
     supplied = {"aligner": cell.plugins["aligner"].bind()} if "aligner" in cell.plugins else {}
     if supplied and hasattr(method.code, "analyse"):
         return first_stage(cell, scene).continue_with(supplied["aligner"])
@@ -58,14 +59,14 @@ def first_stage(cell: Cell, scene: Scene) -> FirstStage:
     return scene.shared("first stage", digest(given), analyse)
 
 
-def _read(cell: Cell, scene: Scene) -> Separation:
-    sources = cell.plugins["method"].bind()(scene)
+def _read(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
+    sources, delay = realigned(cell.plugins["method"].bind()(scene), scene)
     if len(sources) < scene.n_sources and not cell.settings["withhold_count"]:
         raise ValueError(
             f"{scene.facts['recording']} has {scene.n_sources} talkers and {len(sources)} outputs:"
             " add the missing files, or withhold_count=true if their maker had to count"
         )
-    return Separation(sources=sources)
+    return Separation(sources=sources), {"removed_delay": delay}
 
 
 def _classifier(cell: Cell) -> dict[str, Any]:
