@@ -206,5 +206,5 @@ def _judged(
 
 
 def _interval(row: pd.Series, decimals: int) -> str:
-    ends = f" ({row.low:.{decimals}f} to {row.high:.{decimals}f})" if pd.notna(row.low) else ""
-    return f"{row['mean']:.{decimals}f}{ends}"
+    ends = f" ({row.low:z.{decimals}f} to {row.high:z.{decimals}f})" if pd.notna(row.low) else ""
+    return f"{row['mean']:z.{decimals}f}{ends}"

@@ -63,11 +63,13 @@ def formatted(table: pd.DataFrame) -> list[list[str]]:
 
 def _decimals(name: str, values: pd.Series) -> int:
     """Settings and counts appear exactly. What was measured has one precision, however it ends."""
+    if re.search(r"(?<!sample_)(?<![a-z])rate|correlation|^p(_holm)?$", name):
+        return 3
     if (values % 1 == 0).all():
         return 0
     if "." in name or name.lower().startswith(("rt60", "distance")):
         return next((n for n in range(1, 6) if (values.round(n) == values).all()), 6)
-    return 3 if re.search("rate|correlation|^p(_holm)?$", name) else 2
+    return 2
 
 
 def markdown_text(text: str) -> str:
