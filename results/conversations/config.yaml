@@ -1,20 +1,50 @@
-format_version: 1
+format_version: 2
 experiment:
   name: conversations
   title: Conversations, with the number of talkers withheld
-  compute: studies.conversations:compute
+  compute: trials.trial:compute
   example: null
   present: studies.conversations
   score: image_sdr
 source: conversations
-config_dir: null
+declaration:
+  settings:
+    experiment.name: conversations
+    experiment.title: Conversations, with the number of talkers withheld
+    experiment.present: studies.conversations
+    experiment.score: image_sdr
+    method: fullrank
+    withhold_count: true
+    metrics:
+    - bss_eval
+    - diarisation
+    sample_rate: 8000
+    duration: 20.0
+    combinations: 6
+    listen: 0
+    room.rt60: random
+    room.distance: random
+    room.size: random
+    array.microphones: 4
+    array.spacing: 0.08
+    talkers.angles: random
+    talkers.levels: random
+    talkers.overlap: 0.2
+    noise.kind: diffuse
+    noise.snr: 25
+  grid:
+    talkers.count:
+    - 2
+    - 3
+    - 4
+    - 5
+  cases: {}
+  variants: {}
+  example: {}
 overrides: {}
-axes:
-  talkers.count:
-  - 2
-  - 3
-  - 4
-  - 5
+config_dir: null
+functions: {}
+places: {}
 conditions:
 - talkers.count
 baseline: fullrank
@@ -42,10 +72,13 @@ settings:
     offset: 0.0
     drift: 0.0
     gain_step: 0.0
+  withhold_count: true
+  start: 0
   metrics:
-  - sir_improvement
   - bss_eval
-  - si_sdr
+  - diarisation
+  corpus:
+    path: null
   room:
     model: shoebox
     rt60: random
@@ -55,8 +88,6 @@ settings:
     - 2.3
     - 1.7
     - 1.2
-  corpus:
-    path: null
   method:
     name: fullrank
     target: fullrank
@@ -70,29 +101,41 @@ settings:
   aligner: null
 systems:
   fullrank:
-    method:
-      name: fullrank
-      target: fullrank
-      parameters:
-        delays: true
-        splits: true
-        rounds: 4
-        span: 6
-        iterations: 14
-        noise: true
-    aligner: null
+    parts:
+    - fullrank
+    details: {}
+    plugins:
+      method:
+        name: fullrank
+        target: fullrank
+        parameters:
+          delays: true
+          splits: true
+          rounds: 4
+          span: 6
+          iterations: 14
+          noise: true
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
 metrics: {}
 audio: []
 versions:
   python: 3.11.7
-  bss: 0.3.0
+  bss: 0.4.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
   av: 18.1.1
+  soundfile: 0.14.0
   soxr: 1.2.0
-  hydra-core: 1.3.8
+  omegaconf: 2.3.1
   pandas: 3.1.2
   matplotlib: 3.11.2
+  pesq: 0.0.4
+  pystoi: 0.4.1
+  sofar: 1.3.0
+  netCDF4: 1.7.6

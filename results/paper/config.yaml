@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 experiment:
   name: paper
   title: Permutation alignment for four talkers and three microphones
@@ -7,24 +7,47 @@ experiment:
   present: studies.paper
   score: sir_improvement
 source: paper
-config_dir: null
+declaration:
+  settings:
+    experiment.name: paper
+    experiment.title: Permutation alignment for four talkers and three microphones
+    experiment.example: studies.paper_example:compute
+    experiment.present: studies.paper
+  grid:
+    room.rt60:
+    - 0.13
+    - 0.2
+    - 0.27
+    - 0.32
+    - 0.38
+    - 0.45
+    room.distance:
+    - 0.6
+    - 1.2
+    aligner:
+    - tdoa
+    - envelope
+    - posterior
+    - optimal
+  cases: {}
+  variants: {}
+  example:
+    room.rt60: 0.13
+    room.distance: 0.6
+    talkers.count: 3
+    talkers.angles: null
+    array.microphones: 2
+    room.positions: null
+    room.gains: null
+    room.attenuations: null
+    room.delays: null
+    reference: 0
+    method: sawada2007
+    aligner: posterior
 overrides: {}
-axes:
-  room.rt60:
-  - 0.13
-  - 0.2
-  - 0.27
-  - 0.32
-  - 0.38
-  - 0.45
-  room.distance:
-  - 0.6
-  - 1.2
-  aligner:
-  - tdoa
-  - envelope
-  - posterior
-  - optimal
+config_dir: null
+functions: {}
+places: {}
 conditions:
 - rt60
 - distance
@@ -53,10 +76,14 @@ settings:
     offset: 0.0
     drift: 0.0
     gain_step: 0.0
+  withhold_count: false
+  start: 0
   metrics:
   - sir_improvement
   - bss_eval
   - si_sdr
+  corpus:
+    path: null
   room:
     model: shoebox
     rt60: 0.13
@@ -69,8 +96,6 @@ settings:
     - 2.3
     - 1.7
     - 1.2
-  corpus:
-    path: null
   method:
     name: sawada2007
     target: sawada2007
@@ -85,61 +110,93 @@ settings:
     parameters: {}
 systems:
   tdoa:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner:
-      name: tdoa
-      target: tdoa
-      parameters: {}
+    parts:
+    - tdoa
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+      aligner:
+        name: tdoa
+        target: tdoa
+        parameters: {}
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   envelope:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner:
-      name: envelope
-      target: envelope
-      parameters:
-        adjacent: 3
-        harmonic: true
+    parts:
+    - envelope
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+      aligner:
+        name: envelope
+        target: envelope
+        parameters:
+          adjacent: 3
+          harmonic: true
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   posterior:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner:
-      name: posterior
-      target: posterior
-      parameters:
-        adjacent: 3
-        harmonic: true
+    parts:
+    - posterior
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+      aligner:
+        name: posterior
+        target: posterior
+        parameters:
+          adjacent: 3
+          harmonic: true
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   optimal:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner:
-      name: optimal
-      target: optimal
-      parameters: {}
+    parts:
+    - optimal
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+      aligner:
+        name: optimal
+        target: optimal
+        parameters: {}
+    oracle: true
+    at_defaults: true
+    reads_files: false
+    code: null
 metrics: {}
 audio:
 - labels:
@@ -206,14 +263,19 @@ audio:
     - audio/scene_2_system_4_3.ogg
 versions:
   python: 3.11.7
-  bss: 0.2.0
+  bss: 0.4.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
   av: 18.1.1
+  soundfile: 0.14.0
   soxr: 1.2.0
-  hydra-core: 1.3.8
+  omegaconf: 2.3.1
   pandas: 3.1.2
   matplotlib: 3.11.2
+  pesq: 0.0.4
+  pystoi: 0.4.1
+  sofar: 1.3.0
+  netCDF4: 1.7.6

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 experiment:
   name: regimes
   title: Which method suits which problem
@@ -7,32 +7,53 @@ experiment:
   present: studies.regimes
   score: image_sdr
 source: regimes
-config_dir: null
+declaration:
+  settings:
+    experiment.name: regimes
+    experiment.title: Which method suits which problem
+    experiment.example: studies.regimes:beam_patterns
+    experiment.present: studies.regimes
+    experiment.score: image_sdr
+    combinations: 4
+    array.shape: line
+    array.spacing: 0.05
+    noise.snr: 40
+  grid:
+    room.rt60:
+    - 0
+    - 0.13
+    - 0.27
+    - 0.45
+    method:
+    - fullrank
+    - sawada2007
+    - duet
+    - fastmnmf2
+    - fdica
+    - auxiva
+    - ilrma
+    - ica
+    - mvdr
+    - delay_and_sum
+    - ideal
+    method.weakest_peak: 0
+  cases:
+    'Over-determined: 4 mics, 2 talkers':
+      array.microphones: 4
+      talkers.count: 2
+    'Determined: 3 mics, 3 talkers':
+      array.microphones: 3
+      talkers.count: 3
+    'Under-determined: 2 mics, 3 talkers':
+      array.microphones: 2
+      talkers.count: 3
+  variants: {}
+  example:
+    method: mvdr
 overrides: {}
-axes:
-  case:
-  - 'Over-determined: 4 mics, 2 talkers'
-  - 'Determined: 3 mics, 3 talkers'
-  - 'Under-determined: 2 mics, 3 talkers'
-  room.rt60:
-  - 0
-  - 0.13
-  - 0.27
-  - 0.45
-  method:
-  - fullrank
-  - sawada2007
-  - duet
-  - fastmnmf2
-  - fdica
-  - auxiva
-  - ilrma
-  - ica
-  - mvdr
-  - delay_and_sum
-  - ideal
-  method.weakest_peak:
-  - 0
+config_dir: null
+functions: {}
+places: {}
 conditions:
 - case
 - rt60
@@ -61,10 +82,14 @@ settings:
     offset: 0.0
     drift: 0.0
     gain_step: 0.0
+  withhold_count: false
+  start: 0
   metrics:
   - sir_improvement
   - bss_eval
   - si_sdr
+  corpus:
+    path: null
   room:
     model: shoebox
     rt60: 0.0
@@ -77,8 +102,6 @@ settings:
     - 2.3
     - 1.7
     - 1.2
-  corpus:
-    path: null
   method:
     name: fullrank
     target: fullrank
@@ -92,106 +115,184 @@ settings:
   aligner: null
 systems:
   fullrank:
-    method:
-      name: fullrank
-      target: fullrank
-      parameters:
-        delays: true
-        splits: true
-        rounds: 4
-        span: 6
-        iterations: 14
-        noise: true
-    aligner: null
+    parts:
+    - fullrank
+    details: {}
+    plugins:
+      method:
+        name: fullrank
+        target: fullrank
+        parameters:
+          delays: true
+          splits: true
+          rounds: 4
+          span: 6
+          iterations: 14
+          noise: true
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   sawada2007:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner: null
+    parts:
+    - sawada2007
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   duet (weakest_peak=0):
-    method:
-      name: duet
-      target: duet
-      parameters:
-        weakest_peak: 0.0
-        window: 0.064
-        hop: 0.032
-    aligner: null
+    parts:
+    - duet
+    details:
+      method.weakest_peak: weakest_peak=0
+    plugins:
+      method:
+        name: duet
+        target: duet
+        parameters:
+          weakest_peak: 0.0
+          window: 0.064
+          hop: 0.032
+    oracle: false
+    at_defaults: false
+    reads_files: false
+    code: null
   fastmnmf2:
-    method:
-      name: fastmnmf2
-      target: fastmnmf2
-      parameters:
-        window: 0.128
-        hop: 0.032
-        iterations: 100
-        components: 8
-    aligner: null
+    parts:
+    - fastmnmf2
+    details: {}
+    plugins:
+      method:
+        name: fastmnmf2
+        target: fastmnmf2
+        parameters:
+          window: 0.128
+          hop: 0.032
+          iterations: 100
+          components: 8
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   fdica:
-    method:
-      name: fdica
-      target: fdica
-      parameters:
-        window: 0.256
-        hop: 0.064
-        iterations: 20
-    aligner: null
+    parts:
+    - fdica
+    details: {}
+    plugins:
+      method:
+        name: fdica
+        target: fdica
+        parameters:
+          window: 0.256
+          hop: 0.064
+          iterations: 20
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   auxiva:
-    method:
-      name: auxiva
-      target: auxiva
-      parameters:
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner: null
+    parts:
+    - auxiva
+    details: {}
+    plugins:
+      method:
+        name: auxiva
+        target: auxiva
+        parameters:
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   ilrma:
-    method:
-      name: ilrma
-      target: ilrma
-      parameters:
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-        components: 2
-    aligner: null
+    parts:
+    - ilrma
+    details: {}
+    plugins:
+      method:
+        name: ilrma
+        target: ilrma
+        parameters:
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+          components: 2
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   ica:
-    method:
-      name: ica
-      target: ica
-      parameters:
-        iterations: 200
-    aligner: null
+    parts:
+    - ica
+    details: {}
+    plugins:
+      method:
+        name: ica
+        target: ica
+        parameters:
+          iterations: 200
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   mvdr:
-    method:
-      name: mvdr
-      target: mvdr
-      parameters:
-        loading: 0.03
-        window: 0.128
-        hop: 0.032
-    aligner: null
+    parts:
+    - mvdr
+    details: {}
+    plugins:
+      method:
+        name: mvdr
+        target: mvdr
+        parameters:
+          loading: 0.03
+          window: 0.128
+          hop: 0.032
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   delay_and_sum:
-    method:
-      name: delay_and_sum
-      target: delay_and_sum
-      parameters:
-        window: 0.128
-        hop: 0.032
-    aligner: null
+    parts:
+    - delay_and_sum
+    details: {}
+    plugins:
+      method:
+        name: delay_and_sum
+        target: delay_and_sum
+        parameters:
+          window: 0.128
+          hop: 0.032
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   ideal:
-    method:
-      name: ideal
-      target: bss.experiments.trials.oracle:ideal_mask
-      parameters:
-        window: 0.128
-        hop: 0.032
-    aligner: null
+    parts:
+    - ideal
+    details: {}
+    plugins:
+      method:
+        name: ideal
+        target: bss.experiments.trials.oracle:ideal_mask
+        parameters:
+          window: 0.128
+          hop: 0.032
+    oracle: true
+    at_defaults: true
+    reads_files: false
+    code: null
 metrics: {}
 audio:
 - labels:
@@ -278,14 +379,19 @@ audio:
     - audio/scene_2_system_11_2.ogg
 versions:
   python: 3.11.7
-  bss: 0.2.0
+  bss: 0.4.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
   av: 18.1.1
+  soundfile: 0.14.0
   soxr: 1.2.0
-  hydra-core: 1.3.8
+  omegaconf: 2.3.1
   pandas: 3.1.2
   matplotlib: 3.11.2
+  pesq: 0.0.4
+  pystoi: 0.4.1
+  sofar: 1.3.0
+  netCDF4: 1.7.6

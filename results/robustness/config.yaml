@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 experiment:
   name: robustness
   title: The four aligners outside the paper's set-up
@@ -7,21 +7,42 @@ experiment:
   present: studies.robustness
   score: sir_improvement
 source: robustness
-config_dir: null
+declaration:
+  settings:
+    experiment.name: robustness
+    experiment.title: The four aligners outside the paper's set-up
+    experiment.present: studies.robustness
+    combinations: 16
+    listen: 0
+  grid:
+    aligner:
+    - tdoa
+    - envelope
+    - posterior
+    - optimal
+  cases:
+    As in the paper: {}
+    Random positions:
+      talkers.angles: random
+      room.distance: random
+      room.size: random
+    Unequal levels:
+      talkers.levels: random
+    Diffuse noise:
+      noise.kind: diffuse
+      noise.snr: 10
+    Babble:
+      noise.kind: babble
+      noise.snr: 10
+    Taking turns:
+      talkers.overlap: 0.2
+      duration: 12
+  variants: {}
+  example: {}
 overrides: {}
-axes:
-  case:
-  - As in the paper
-  - Random positions
-  - Unequal levels
-  - Diffuse noise
-  - Babble
-  - Taking turns
-  aligner:
-  - tdoa
-  - envelope
-  - posterior
-  - optimal
+config_dir: null
+functions: {}
+places: {}
 conditions:
 - case
 baseline: posterior
@@ -45,10 +66,18 @@ settings:
   noise:
     snr: null
     kind: white
+  recorders:
+    offset: 0.0
+    drift: 0.0
+    gain_step: 0.0
+  withhold_count: false
+  start: 0
   metrics:
   - sir_improvement
   - bss_eval
   - si_sdr
+  corpus:
+    path: null
   room:
     model: shoebox
     rt60: 0.27
@@ -61,8 +90,6 @@ settings:
     - 2.3
     - 1.7
     - 1.2
-  corpus:
-    path: null
   method:
     name: sawada2007
     target: sawada2007
@@ -77,73 +104,110 @@ settings:
     parameters: {}
 systems:
   tdoa:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner:
-      name: tdoa
-      target: tdoa
-      parameters: {}
+    parts:
+    - tdoa
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+      aligner:
+        name: tdoa
+        target: tdoa
+        parameters: {}
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   envelope:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner:
-      name: envelope
-      target: envelope
-      parameters:
-        adjacent: 3
-        harmonic: true
+    parts:
+    - envelope
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+      aligner:
+        name: envelope
+        target: envelope
+        parameters:
+          adjacent: 3
+          harmonic: true
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   posterior:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner:
-      name: posterior
-      target: posterior
-      parameters:
-        adjacent: 3
-        harmonic: true
+    parts:
+    - posterior
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+      aligner:
+        name: posterior
+        target: posterior
+        parameters:
+          adjacent: 3
+          harmonic: true
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   optimal:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner:
-      name: optimal
-      target: optimal
-      parameters: {}
+    parts:
+    - optimal
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+      aligner:
+        name: optimal
+        target: optimal
+        parameters: {}
+    oracle: true
+    at_defaults: true
+    reads_files: false
+    code: null
 metrics: {}
 audio: []
 versions:
   python: 3.11.7
-  bss: 0.1.0
+  bss: 0.4.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
   av: 18.1.1
+  soundfile: 0.14.0
   soxr: 1.2.0
-  hydra-core: 1.3.8
+  omegaconf: 2.3.1
   pandas: 3.1.2
   matplotlib: 3.11.2
+  pesq: 0.0.4
+  pystoi: 0.4.1
+  sofar: 1.3.0
+  netCDF4: 1.7.6
