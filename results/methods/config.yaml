@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 experiment:
   name: methods
   title: Separation methods in the paper's rooms
@@ -7,24 +7,35 @@ experiment:
   present: presentation.comparison
   score: image_sdr
 source: methods
-config_dir: null
+declaration:
+  settings:
+    experiment.name: methods
+    experiment.title: Separation methods in the paper's rooms
+    experiment.score: image_sdr
+    listen: 1
+  grid:
+    room.rt60:
+    - 0.13
+    - 0.2
+    - 0.27
+    - 0.32
+    - 0.38
+    - 0.45
+    room.distance:
+    - 0.6
+    - 1.2
+    method:
+    - fullrank
+    - sawada2007
+    - fastmnmf2
+    - ideal
+  cases: {}
+  variants: {}
+  example: {}
 overrides: {}
-axes:
-  room.rt60:
-  - 0.13
-  - 0.2
-  - 0.27
-  - 0.32
-  - 0.38
-  - 0.45
-  room.distance:
-  - 0.6
-  - 1.2
-  method:
-  - fullrank
-  - sawada2007
-  - fastmnmf2
-  - ideal
+config_dir: null
+functions: {}
+places: {}
 conditions:
 - rt60
 - distance
@@ -53,10 +64,14 @@ settings:
     offset: 0.0
     drift: 0.0
     gain_step: 0.0
+  withhold_count: false
+  start: 0
   metrics:
   - sir_improvement
   - bss_eval
   - si_sdr
+  corpus:
+    path: null
   room:
     model: shoebox
     rt60: 0.13
@@ -69,8 +84,6 @@ settings:
     - 2.3
     - 1.7
     - 1.2
-  corpus:
-    path: null
   method:
     name: fullrank
     target: fullrank
@@ -84,45 +97,73 @@ settings:
   aligner: null
 systems:
   fullrank:
-    method:
-      name: fullrank
-      target: fullrank
-      parameters:
-        delays: true
-        splits: true
-        rounds: 4
-        span: 6
-        iterations: 14
-        noise: true
-    aligner: null
+    parts:
+    - fullrank
+    details: {}
+    plugins:
+      method:
+        name: fullrank
+        target: fullrank
+        parameters:
+          delays: true
+          splits: true
+          rounds: 4
+          span: 6
+          iterations: 14
+          noise: true
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   sawada2007:
-    method:
-      name: sawada2007
-      target: sawada2007
-      parameters:
-        classifier: paper
-        window: 0.128
-        hop: 0.032
-        iterations: 50
-    aligner: null
+    parts:
+    - sawada2007
+    details: {}
+    plugins:
+      method:
+        name: sawada2007
+        target: sawada2007
+        parameters:
+          classifier: paper
+          window: 0.128
+          hop: 0.032
+          iterations: 50
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   fastmnmf2:
-    method:
-      name: fastmnmf2
-      target: fastmnmf2
-      parameters:
-        window: 0.128
-        hop: 0.032
-        iterations: 100
-        components: 8
-    aligner: null
+    parts:
+    - fastmnmf2
+    details: {}
+    plugins:
+      method:
+        name: fastmnmf2
+        target: fastmnmf2
+        parameters:
+          window: 0.128
+          hop: 0.032
+          iterations: 100
+          components: 8
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   ideal:
-    method:
-      name: ideal
-      target: bss.experiments.trials.oracle:ideal_mask
-      parameters:
-        window: 0.128
-        hop: 0.032
-    aligner: null
+    parts:
+    - ideal
+    details: {}
+    plugins:
+      method:
+        name: ideal
+        target: bss.experiments.trials.oracle:ideal_mask
+        parameters:
+          window: 0.128
+          hop: 0.032
+    oracle: true
+    at_defaults: true
+    reads_files: false
+    code: null
 metrics: {}
 audio:
 - labels:
@@ -158,14 +199,19 @@ audio:
     - audio/scene_1_system_4_3.ogg
 versions:
   python: 3.11.7
-  bss: 0.2.0
+  bss: 0.4.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
   av: 18.1.1
+  soundfile: 0.14.0
   soxr: 1.2.0
-  hydra-core: 1.3.8
+  omegaconf: 2.3.1
   pandas: 3.1.2
   matplotlib: 3.11.2
+  pesq: 0.0.4
+  pystoi: 0.4.1
+  sofar: 1.3.0
+  netCDF4: 1.7.6

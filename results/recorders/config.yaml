@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 experiment:
   name: recorders
   title: A recorder's faults, with and without synchronising
@@ -7,23 +7,55 @@ experiment:
   present: studies.recorders
   score: image_sdr
 source: recorders
-config_dir: null
+declaration:
+  settings:
+    experiment.name: recorders
+    experiment.title: A recorder's faults, with and without synchronising
+    experiment.present: studies.recorders
+    experiment.score: image_sdr
+    duration: 12.0
+    combinations: 6
+    listen: 0
+    metrics:
+    - bss_eval
+    room.rt60: 0.3
+    array.microphones: 3
+    array.spacing: 0.3
+    talkers.count: 3
+    talkers.angles: random
+    talkers.overlap: 0.2
+    noise.snr: 30
+  grid: {}
+  cases:
+    No fault: {}
+    5 ms late:
+      recorders.offset: 0.005
+    50 ms late:
+      recorders.offset: 0.05
+    0.5 s late:
+      recorders.offset: 0.5
+    5 ppm:
+      recorders.drift: 5
+    20 ppm:
+      recorders.drift: 20
+    100 ppm:
+      recorders.drift: 100
+    1 dB step:
+      recorders.gain_step: 1
+    3 dB step:
+      recorders.gain_step: 3
+    10 dB step:
+      recorders.gain_step: 10
+  variants:
+    As recorded:
+      method: fullrank
+    Synchronised:
+      method: synchronised
+  example: {}
 overrides: {}
-axes:
-  case:
-  - No fault
-  - 5 ms late
-  - 50 ms late
-  - 0.5 s late
-  - 5 ppm
-  - 20 ppm
-  - 100 ppm
-  - 1 dB step
-  - 3 dB step
-  - 10 dB step
-  variant:
-  - As recorded
-  - Synchronised
+config_dir: null
+functions: {}
+places: {}
 conditions:
 - case
 baseline: As recorded
@@ -51,8 +83,12 @@ settings:
     offset: 0.0
     drift: 0.0
     gain_step: 0.0
+  withhold_count: false
+  start: 0
   metrics:
   - bss_eval
+  corpus:
+    path: null
   room:
     model: shoebox
     rt60: 0.3
@@ -65,8 +101,6 @@ settings:
     - 2.3
     - 1.7
     - 1.2
-  corpus:
-    path: null
   method:
     name: fullrank
     target: fullrank
@@ -80,36 +114,55 @@ settings:
   aligner: null
 systems:
   As recorded:
-    method:
-      name: fullrank
-      target: fullrank
-      parameters:
-        delays: true
-        splits: true
-        rounds: 4
-        span: 6
-        iterations: 14
-        noise: true
-    aligner: null
+    parts:
+    - As recorded
+    details: {}
+    plugins:
+      method:
+        name: fullrank
+        target: fullrank
+        parameters:
+          delays: true
+          splits: true
+          rounds: 4
+          span: 6
+          iterations: 14
+          noise: true
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
   Synchronised:
-    method:
-      name: synchronised
-      target: bss.experiments.trials.synchronised:synchronised
-      parameters:
-        then: fullrank
-    aligner: null
+    parts:
+    - Synchronised
+    details: {}
+    plugins:
+      method:
+        name: synchronised
+        target: bss.experiments.trials.synchronised:synchronised
+        parameters:
+          then: fullrank
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
 metrics: {}
 audio: []
 versions:
   python: 3.11.7
-  bss: 0.2.0
+  bss: 0.4.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
   av: 18.1.1
+  soundfile: 0.14.0
   soxr: 1.2.0
-  hydra-core: 1.3.8
+  omegaconf: 2.3.1
   pandas: 3.1.2
   matplotlib: 3.11.2
+  pesq: 0.0.4
+  pystoi: 0.4.1
+  sofar: 1.3.0
+  netCDF4: 1.7.6

@@ -1,21 +1,57 @@
-format_version: 1
+format_version: 2
 experiment:
   name: smswsj
   title: The set-up of SMS-WSJ, on other speech
-  compute: studies.smswsj:compute
+  compute: trials.trial:compute
   example: null
   present: studies.smswsj
   score: source_sdr
 source: smswsj
-config_dir: null
+declaration:
+  settings:
+    experiment.name: smswsj
+    experiment.title: The set-up of SMS-WSJ, on other speech
+    experiment.present: studies.smswsj
+    experiment.score: source_sdr
+    combinations: 12
+    listen: 0
+    metrics:
+    - source_sdr
+    - pesq
+    - estoi
+    room.size:
+    - 8
+    - 6
+    - 3
+    room.centre:
+    - 4
+    - 3
+    - 1.5
+    room.rt60: interval(0.2,0.5)
+    room.distance: interval(1,2)
+    talkers.count: 2
+    talkers.angles: random
+    talkers.levels: interval(-2.5,2.5)
+    noise.snr: interval(20,30)
+  grid: {}
+  cases:
+    Six microphones:
+      array.microphones: 6
+      array.spacing: 0.1
+    Three microphones:
+      array.microphones: 3
+      array.spacing: 0.1732
+  variants:
+    Gaussian IVA:
+      method: auxiva
+      method.window: 0.256
+    fullrank:
+      method: fullrank
+  example: {}
 overrides: {}
-axes:
-  case:
-  - Six microphones
-  - Three microphones
-  variant:
-  - Gaussian IVA
-  - fullrank
+config_dir: null
+functions: {}
+places: {}
 conditions:
 - case
 baseline: fullrank
@@ -43,9 +79,14 @@ settings:
     offset: 0.0
     drift: 0.0
     gain_step: 0.0
+  withhold_count: false
+  start: 0
   metrics:
+  - source_sdr
   - pesq
   - estoi
+  corpus:
+    path: null
   room:
     model: shoebox
     rt60: interval(0.2,0.5)
@@ -58,8 +99,6 @@ settings:
     - 4
     - 3
     - 1.5
-  corpus:
-    path: null
   method:
     name: auxiva
     target: auxiva
@@ -79,26 +118,40 @@ settings:
     parameters: {}
 systems:
   Gaussian IVA:
-    method:
-      name: auxiva
-      target: auxiva
-      parameters:
-        window: 0.256
-        hop: 0.032
-        iterations: 50
-    aligner: null
+    parts:
+    - Gaussian IVA
+    details: {}
+    plugins:
+      method:
+        name: auxiva
+        target: auxiva
+        parameters:
+          window: 0.256
+          hop: 0.032
+          iterations: 50
+    oracle: false
+    at_defaults: false
+    reads_files: false
+    code: null
   fullrank:
-    method:
-      name: fullrank
-      target: fullrank
-      parameters:
-        delays: true
-        splits: true
-        rounds: 4
-        span: 6
-        iterations: 14
-        noise: true
-    aligner: null
+    parts:
+    - fullrank
+    details: {}
+    plugins:
+      method:
+        name: fullrank
+        target: fullrank
+        parameters:
+          delays: true
+          splits: true
+          rounds: 4
+          span: 6
+          iterations: 14
+          noise: true
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
 metrics:
   pesq:
     lower_is_better: false
@@ -107,14 +160,19 @@ metrics:
 audio: []
 versions:
   python: 3.11.7
-  bss: 0.2.0
+  bss: 0.4.0
   numpy: 2.4.6
   scipy: 1.17.1
   numba: 0.68.1
   pyroomacoustics: 0.11.0
   scikit-learn: 1.9.1
   av: 18.1.1
+  soundfile: 0.14.0
   soxr: 1.2.0
-  hydra-core: 1.3.8
+  omegaconf: 2.3.1
   pandas: 3.1.2
   matplotlib: 3.11.2
+  pesq: 0.0.4
+  pystoi: 0.4.1
+  sofar: 1.3.0
+  netCDF4: 1.7.6
