@@ -18,7 +18,7 @@ LONG = pd.DataFrame(
         "System": ["my_long_module_name.py:AlignWithMemory (power=0.5, adjacent=5)", "W" * 60],
         "Case": ["a|b & $5 #1 100% {x} <y> \\z ~^", "[Under-determined] 2 mics, 3 talkers"],
         "Difference": ["-10.25 (-12.50 to -8.00)", "0.10 (0.00 to 0.20)"],
-        "p (Holm)": ["< 0.001", "0.050"],
+        "p (Holm)": [0.0004, 0.05],
     }
 )
 

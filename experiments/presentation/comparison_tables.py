@@ -141,9 +141,7 @@ def _paired(name: str, results: Results, paired: pd.DataFrame, by: list[str]) ->
         shown["Scenes"] = counts.fillna(0).astype(int)
     if alone := set(results.ok.system) - {results.baseline, *table.system}:
         caption += f" No scene is shared with {', '.join(map(results.title_of, sorted(alone)))}."
-    for column, header in ("p", "p"), ("p_holm", "p (Holm)"):
-        texts = table[column].map("{:.3f}".format).mask(table[column] < 0.001, "< 0.001")
-        shown[header] = texts.mask(table[column].isna(), "-")
+    shown["p"], shown["p (Holm)"] = table.p, table.p_holm
     table.insert(1, "baseline", results.baseline)
     return Table(
         name, caption, table.rename(columns={"mean": "difference"}), _titled(results, shown)

@@ -14,6 +14,7 @@ from .files import read_merged
 
 FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")  # what a spreadsheet would evaluate
 TEXT_COLUMNS = ("system", "variant", "case", "talkers", "message", "cell", "scene_id", "recording")
+P_VALUES = ("p", "p_holm", "p (Holm)")
 BOLD = "\x02"  # on both sides of a cell's text
 BLANK = ["", "#N/A"]
 
@@ -51,7 +52,9 @@ def formatted(table: pd.DataFrame) -> list[list[str]]:
     """The header and the rows as text: two decimals."""
     columns = []
     for name, values in table.items():
-        if values.dtype.kind == "f":
+        if values.dtype.kind == "f" and name in P_VALUES:
+            texts = ["< 0.001" if value < 0.001 else f"{value:.3f}" for value in values]
+        elif values.dtype.kind == "f":
             decimals = _decimals(str(name), values.dropna())
             texts = [f"{value:z.{decimals}f}" for value in values]
         else:
@@ -63,7 +66,7 @@ def formatted(table: pd.DataFrame) -> list[list[str]]:
 
 def _decimals(name: str, values: pd.Series) -> int:
     """Settings and counts appear exactly. What was measured has one precision, however it ends."""
-    if re.search(r"(?<!sample_)(?<![a-z])rate|correlation|^p(_holm)?$", name):
+    if re.search(r"(?<!sample_)(?<![a-z])rate|correlation", name):
         return 3
     if (values % 1 == 0).all():
         return 0
