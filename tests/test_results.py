@@ -199,3 +199,9 @@ def test_the_map_from_the_paper_to_the_code_is_current():
     assert len(entries) > 15
     for file, name in entries:
         assert re.search(rf"^(def|class) {name}\b", (ROOT / file).read_text(), re.M), (file, name)
+
+
+def test_no_p_value_is_shown_as_zero():
+    table = pd.DataFrame({"p": [0.0, 0.0009, 0.001, None], "p_holm": [1.0, 1.0, 1.0, 1.0]})
+    p, holm = zip(*tables.formatted(table)[1:], strict=True)
+    assert p == ("< 0.001", "< 0.001", "0.001", "-") and set(holm) == {"1.000"}
