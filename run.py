@@ -42,8 +42,8 @@ def install(task: str, requirement: str) -> None:
 def main() -> int:
     if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
         sys.exit(__doc__)
-    if not (3, 11) <= sys.version_info[:2] <= (3, 13):
-        sys.exit(f"bss needs Python 3.11, 3.12 or 3.13, not {sys.version.split()[0]}.")
+    if sys.version_info < (3, 15):  # noqa: UP036 (this runs before pip can check)
+        sys.exit(f"bss needs Python 3.15 or later, not {sys.version.split()[0]}.")
     task, *arguments = sys.argv[1:]
     requirement, command = TASKS[task]
     install(task, requirement)

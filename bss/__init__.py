@@ -7,17 +7,15 @@ Every array keeps its axes in one order, leaving out those it does not have:
 Positions are rows of (x, y, z). Units are seconds, hertz, metres and degrees.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from .classification import Classification, classify
-    from .compiled.threads import thread_limit
-    from .separation import separate
-    from .stft import Stft
-    from .streaming import separate_stream
-    from .sync import synchronise
-    from .task import NotApplicable, Separation, Task
+# Names load on first use, so that `bss --help` does not wait for NumPy and Numba.
+lazy from . import align, masks, metrics  # noqa: F401
+lazy from .classification import Classification, classify
+lazy from .compiled.threads import thread_limit
+lazy from .separation import separate
+lazy from .stft import Stft
+lazy from .streaming import separate_stream
+lazy from .sync import synchronise
+lazy from .task import NotApplicable, Separation, Task
 
 __all__ = [
     "Classification",
@@ -31,25 +29,3 @@ __all__ = [
     "synchronise",
     "thread_limit",
 ]
-
-# Names load on first use, so that `bss --help` does not wait for NumPy and Numba.
-_HOMES = {
-    "Classification": "classification",
-    "classify": "classification",
-    "thread_limit": "compiled.threads",
-    "separate": "separation",
-    "separate_stream": "streaming",
-    "synchronise": "sync",
-    "Stft": "stft",
-    "NotApplicable": "task",
-    "Separation": "task",
-    "Task": "task",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name in ("align", "masks", "metrics"):
-        return import_module(f".{name}", __name__)
-    if name not in _HOMES:
-        raise AttributeError(f"module 'bss' has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -69,9 +69,9 @@ def open_audio(path: Path | str) -> AudioFile:
         raise ValueError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
     try:
         with _container(path) as container:
-            streams = [s for s in container.streams.audio if s.codec_context and s.channels]
-            rates = sorted({stream.rate for stream in streams})
-            tracks = {stream.index: stream.channels for stream in streams}
+            streams = [s for s in container.streams.audio if s.cctx and s.cctx.channels]
+            rates = sorted({stream.cctx.rate for stream in streams})
+            tracks = {stream.index: stream.cctx.channels for stream in streams}
             seconds = _stated_seconds(container, streams[0], path) if streams else 0.0
     except av.FFmpegError as error:
         raise ValueError(
@@ -86,8 +86,8 @@ def open_audio(path: Path | str) -> AudioFile:
 
 
 def _stated_seconds(container: Any, stream: Any, path: Path) -> float:
-    if container.format.name in SIZED_FORMATS and stream.codec_context.name.startswith("pcm"):
-        return 8 * path.stat().st_size / stream.bit_rate if stream.bit_rate else 0.0
+    if container.format.name in SIZED_FORMATS and stream.cctx.name.startswith("pcm"):
+        return 8 * path.stat().st_size / stream.cctx.bit_rate if stream.cctx.bit_rate else 0.0
     return float((stream.duration or 0) * stream.time_base) * _states_its_length(container)
 
 
@@ -97,26 +97,28 @@ def _states_its_length(container: Any) -> bool:
 
 def _decode(path: Path, track: int) -> Iterator[np.ndarray]:
     """Blocks of `BLOCK` samples, but for the last."""
-    with _container(path, ignore_length=str(int(_outruns_header(path)))) as container:
+    options = {"ignore_length": "1"} if _outruns_header(path) else {}
+    with _container(path, **options) as container:
         stream, count = container.streams[track], 0
-        stream.codec_context.options = {"err_detect": "crccheck+explode"}
-        stated = round(float((stream.duration or 0) * stream.time_base) * stream.rate)
+        codec = stream.cctx
+        codec.options = {"err_detect": "crccheck+explode"}
+        stated = round(float((stream.duration or 0) * stream.time_base) * codec.rate)
         trims_padding = "mp4" in container.format.name
         packer = av.AudioResampler("flt", frame_size=BLOCK)
         try:
             for frame in chain(_unbroken(container.decode(stream), path), [None]):
                 for packed in packer.resample(frame):
                     block = packed.to_ndarray().reshape(packed.samples, -1).T
-                    if trims_padding and 0 < count + packed.samples - stated < stream.frame_size:
+                    if trims_padding and 0 < count + packed.samples - stated < codec.frame_size:
                         block = block[:, : max(0, stated - count)]
                     count += block.shape[1]
                     yield block
         except av.FFmpegError as error:
             cause = f"it is damaged, or several files joined: {error.strerror}"
             raise _damaged(path, cause) from None
-        if _states_its_length(container) and count < stated - MAX_SHORTFALL * stream.rate:
+        if _states_its_length(container) and count < stated - MAX_SHORTFALL * codec.rate:
             raise _damaged(
-                path, f"it ends at {count / stream.rate:.1f} of {stated / stream.rate:.1f} s"
+                path, f"it ends at {count / codec.rate:.1f} of {stated / codec.rate:.1f} s"
             )
 
 
@@ -168,7 +170,7 @@ def _container(path: Path, **options: str) -> Iterator[Any]:
     with os.fdopen(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb") as file:
         # If it can seek in a WAV file, it searches all that follows the stated end for metadata.
         source: Any = SimpleNamespace(read=file.read) if file.peek(4)[:4] == b"RIFF" else file
-        with av.open(source, "r", container_options=options, metadata_errors="ignore") as container:
+        with av.open(source, "r", container_options=options) as container:
             yield container
 
 

@@ -1,5 +1,8 @@
 """What a mixture must be for any method to work, and the limits on its size."""
 
+import inspect
+from annotationlib import Format
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any, Protocol
 
@@ -124,3 +127,8 @@ def check_microphones(microphones: Any, n_channels: int) -> np.ndarray | None:
     if not np.isfinite(positions).all():
         raise ValueError("the microphone positions hold NaN or infinite values")
     return np.pad(positions, ((0, 0), (0, 3 - positions.shape[1])))
+
+
+def signature(function: Callable) -> inspect.Signature:
+    """A user's annotations are not evaluated: they may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.STRING)

@@ -1,21 +1,26 @@
 """`separate`: the one way into every method."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from .checks import SOURCES, check_memory, check_microphones, check_real, check_seed, check_sizes
+from .checks import (
+    SOURCES,
+    check_memory,
+    check_microphones,
+    check_real,
+    check_seed,
+    check_sizes,
+    signature,
+)
 from .survey import survey
 from .task import Method, NotApplicable, Separation, Task
 from .turns import find_turns
-
-if TYPE_CHECKING:
-    from .sync import Synchronised
+lazy from .sync import Synchronised, synchronise
 
 DEFAULT_METHOD = "fullrank"
 METHODS = {  # name -> "module:function" under bss.methods, imported on first use
@@ -71,8 +76,6 @@ def separate(
     precision = np.float64 if mixture.dtype == np.float64 else np.float32
     usable = corrected = None
     if method == DEFAULT_METHOD if sync is None else sync:
-        from .sync import synchronise
-
         check_task(mixture, sample_rate, n_sources, seed)
         corrected = synchronise(mixture, sample_rate, reference=reference)
         mixture = corrected[:, :] if corrected.changes_samples else mixture
@@ -101,7 +104,7 @@ def separate(
     return _as_recorded(result, corrected) if corrected else result
 
 
-def _as_recorded(result: Separation, corrected: "Synchronised") -> Separation:
+def _as_recorded(result: Separation, corrected: Synchronised) -> Separation:
     """Images are as each microphone heard them, and `apply` takes signals as they were recorded."""
     result, apply = replace(result, corrections=corrected.corrections), result.apply
     if corrected.changes_samples and apply:
@@ -164,11 +167,11 @@ def make_task(
 
 def check_options(function: Method, options: dict[str, Any]) -> None:
     """Refuse options that a method does not take, naming those it does."""
-    signature = inspect.signature(function)
+    accepted = signature(function)
     try:
-        signature.bind(None, **options)
+        accepted.bind(None, **options)
     except TypeError as error:
-        known = ", ".join(list(signature.parameters)[1:]) or "none"
+        known = ", ".join(list(accepted.parameters)[1:]) or "none"
         raise ValueError(f"the method {error}; its options are: {known}") from None
 
 

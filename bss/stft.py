@@ -39,7 +39,7 @@ class Stft:
     @classmethod
     def from_seconds(
         cls, sample_rate: float, length: float = 0.128, hop: float = 0.032, window: str = "hann"
-    ) -> "Stft":
+    ) -> Stft:
         """The transform nearest to these durations, rounded up to a size with a fast FFT."""
         if not 0 < hop <= length / 2:
             raise ValueError(

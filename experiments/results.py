@@ -79,7 +79,7 @@ class Results:
                 self.config = format_1.upgraded(self.config, names)
         except MergeConflict:
             raise
-        except (yaml.YAMLError, TypeError, KeyError, ValueError):
+        except yaml.YAMLError, TypeError, KeyError, ValueError:
             raise ValueError(
                 f"{folder} is damaged, or not from `bss sweep`: run it again"
             ) from None
@@ -108,7 +108,7 @@ class Results:
         score: str | None = None,
         baseline: str | None = None,
         width: str | None = None,
-    ) -> "Results":
+    ) -> Results:
         """These results as a paper is to show them. `systems` may map names to titles."""
         chosen = list(systems or self.systems)
         asked: list = [("system", name, self.systems) for name in chosen]

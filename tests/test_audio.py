@@ -66,6 +66,13 @@ def with_size(data, size, chunk=b"data", order="<I"):
     return data[:at] + struct.pack(order, size) + data[at + 4 :]
 
 
+def titled(title):
+    entry = b"INAM" + struct.pack("<I", len(title) + 1) + title + b"\0"
+    tags = b"LIST" + struct.pack("<I", len(entry) + 4) + b"INFO" + entry
+    data = saved().replace(b"data", tags + b"data", 1)
+    return with_size(data, len(data) - 8, b"RIFF")
+
+
 def read(data, name="recording.txt"):
     Path(name).write_bytes(data)
     return open_audio(name).read()
@@ -86,6 +93,7 @@ WHOLE = {
     "crashed after a second": lambda: with_size(saved(), 4 * RATE),
     "crashed, in 24 bits": lambda: with_size(saved(subtype="PCM_24"), 6 * RATE),
     "a chunk after the audio": lambda: saved() + b"LIST" + struct.pack("<I", 9000) + b"x" * 9000,
+    "a title that is not UTF-8": lambda: titled(b"R\xe9union"),
     "a tag after the audio": lambda: saved() + b"ID3\x03" + bytes(2000),
 }
 

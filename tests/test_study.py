@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 import soundfile
 import yaml
-from bss.experiments import Results, rebuild, run_sweep
+from bss.experiments import Results, iter_scenes, rebuild, run_sweep
 from hydra.core.global_hydra import GlobalHydra
 from sweeping import SMALL, by_system, numbers, planned, run
 
@@ -227,3 +227,12 @@ def test_the_smswsj_table_marks_published_rows_as_on_other_speech(tmp_path):
     table = (tmp_path / "out/tables/literature.md").read_text()
     assert re.search(r"prior\).*15\.80.*\n.*best of five.*16\.90", table)
     assert table.count("WSJ, as published") == 5
+
+
+def test_nothing_leaves_a_studys_folder_where_a_later_study_would_import_from_it():
+    Path("quiet.py").write_text("def scene(draw): return draw.speech[:, None].repeat(3, 1)")
+    before = list(sys.path)
+    run("aligner=mine.py:align")
+    for command in "figures out", "report out", "inspect out", "sweep --cfg job":
+        assert main(command.split()) == 0 and sys.path == before, command
+    assert list(iter_scenes({"scene": "quiet.py:scene", "duration": 1})) and sys.path == before

@@ -54,3 +54,16 @@ def test_an_aligner_sees_no_truth_and_cannot_harm_the_next():
     alone = by_system(run("aligner=posterior", "output=alone"))
     after = run("aligner=mine.py:vandal,posterior")
     assert after.failed.empty and by_system(after)["posterior"] == alone["posterior"]
+
+
+def test_plugins_may_be_annotated_with_names_that_only_a_type_checker_imports():
+    Path("typed.py").write_text(
+        "import bss\n"
+        "def align(bins: Bins, power: Power = 1) -> Array: return bss.align.posterior(bins)\n"
+        "def classify(x: Array, n, seed: Seed): return bss.classify(x, n, seed=seed)\n"
+        "def method(task: Task, *, size: Size = 1): return task.mixture[[0] * task.n_sources]\n"
+    )
+    plain = run("aligner=posterior", "output=plain").table
+    typed = run("aligner=typed.py:align", "classifier=typed.py:classify").table
+    assert list(typed.image_sdr) == pytest.approx(list(plain.image_sdr), abs=0.01)
+    assert set(run("method=typed.py:method", "output=method").table.status) == {"ok"}

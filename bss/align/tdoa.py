@@ -45,7 +45,7 @@ class _Correlator:
     lags: np.ndarray
 
     @classmethod
-    def for_bins(cls, bins: Bins) -> "_Correlator":
+    def for_bins(cls, bins: Bins) -> _Correlator:
         aperture = MAX_APERTURE
         if bins.microphones is not None:
             aperture = np.linalg.norm(bins.microphones[:, None] - bins.microphones, axis=-1).max()

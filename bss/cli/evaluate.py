@@ -186,7 +186,9 @@ def _print_table(names: list[list[str]], values: np.ndarray) -> None:
     numbers = [["-" if np.isnan(value) else f"{value:.2f}" for value in row] for row in values]
     widths = [max(map(len, column)) + 2 for column in zip(*names, strict=True)]
     for pair, row in zip(names, [list(HEADINGS.values()), *numbers], strict=True):
-        print("".join([*map(str.ljust, pair, widths), *(cell.rjust(9) for cell in row)]))
+        print(
+            "".join([*map(str.ljust, pair, widths, strict=True), *(cell.rjust(9) for cell in row)])
+        )
     print("In dB. SDR, ISR, SIR and SAR are BSS Eval's image criteria.")
     print("src SDR is its source criterion, which forgives a filter; most papers report that.")
 

@@ -75,5 +75,5 @@ def write_tracks(
             for block in blocks:
                 for file, samples in zip(files, block, strict=True):
                     file.write(samples)
-    except (soundfile.LibsndfileError, AssertionError):  # soundfile asserts on a short write
+    except soundfile.LibsndfileError, AssertionError:  # soundfile asserts on a short write
         raise OSError(f"cannot write to {paths[0].parents[1]}: is the disk full?") from None

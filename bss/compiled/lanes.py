@@ -12,7 +12,7 @@ import operator
 from collections.abc import Callable
 from functools import partial
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -29,7 +29,7 @@ from numba.extending import (
 
 from .jit import inline
 
-Lanes: TypeAlias = Any
+type Lanes = Any
 """In annotations: one of these numbers, or an array of them."""
 
 

@@ -10,10 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
@@ -37,7 +33,9 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def map_threads[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
     """`map`, on several threads. Calls nested in `function` stay on their thread."""
     items = list(items)
     count = min(thread_count(), len(items))
@@ -61,7 +59,7 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
     return [results[place] for place in range(len(items))]
 
 
-def map_ahead(
+def map_ahead[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], most: int
 ) -> Iterator[Result]:
     """A lazy `map`, which works on at most so many items at once and shares the threads out."""

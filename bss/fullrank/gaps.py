@@ -38,7 +38,7 @@ class Gaps:
     """(bins, missing channels, dimensions): where each lies in z, at unit norm."""
 
     @classmethod
-    def of(cls, x: np.ndarray, whitening: np.ndarray) -> "Gaps":
+    def of(cls, x: np.ndarray, whitening: np.ndarray) -> Gaps:
         used = np.abs(whitening).sum(axis=0) > 0  # the first row holds the reference, which stays
         gaps = find_gaps(x) & (used[1:].any(axis=0) & ~used[0])[:, None]
         vectors = whitening[..., gaps.any(axis=1)].swapaxes(1, 2)

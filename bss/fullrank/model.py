@@ -43,7 +43,7 @@ class Model:
     owned: np.ndarray | None = None
     """(outputs, talkers) booleans, since one person may have several classes. `fit` sets it."""
 
-    def adapted(self, spectrogram: np.ndarray) -> "Model":
+    def adapted(self, spectrogram: np.ndarray) -> Model:
         """The same talkers in another stretch."""
         frames = sounding_frames(spectrogram)
         x = spectrogram[..., frames]
@@ -57,7 +57,7 @@ class Model:
             return model.updated(z, ITERATIONS_AT_ONCE, learn=False)
         return model.in_turns().refined_in_overlaps(z)
 
-    def refined_in_overlaps(self, z: np.ndarray) -> "Model":
+    def refined_in_overlaps(self, z: np.ndarray) -> Model:
         """Where one talks alone, only noise is to be removed, and rough variances will do."""
         overlaps = (self.variances[:, : self.n_talkers, 0] > 0).sum(axis=1) > 1
         if not overlaps.any():
@@ -69,7 +69,7 @@ class Model:
         variances[kept] = part.variances[kept[read]]
         return replace(self, variances=variances)
 
-    def roughly_fitted(self, z: np.ndarray) -> "Model":
+    def roughly_fitted(self, z: np.ndarray) -> Model:
         """Variances from a model with little reverberation, at a small part of the cost."""
         size = z.shape[1]
         sizes = [max(1, ROUGH_SIZE // size * (each.top <= ROUGH_TOP)) * size for each in RANGES]
@@ -78,7 +78,7 @@ class Model:
         rough = replace(self, covariances=short).updated(z, ROUGH_ITERATIONS, learn=False)
         return replace(self, variances=rough.variances)
 
-    def in_turns(self) -> "Model":
+    def in_turns(self) -> Model:
         """With each talker silent wherever they seem to be."""
         lead = leads(self.variances, self.traces(), self.frequencies, self.n_talkers)
         usual = usual_leads(lead) if self.usual_leads is None else self.usual_leads
@@ -117,12 +117,12 @@ class Model:
             images[output][:, :n_bins, self.frames] += found[talker]
         return images
 
-    def regrouped(self, outputs: Sequence[int] | np.ndarray) -> "Model":
+    def regrouped(self, outputs: Sequence[int] | np.ndarray) -> Model:
         """With output `k` added to output `outputs[k]`. One that gets none is silent."""
         assert self.owned is not None
         return replace(self, owned=(np.arange(len(outputs))[:, None] == outputs) @ self.owned)
 
-    def restarted(self, z: np.ndarray, frames: np.ndarray | slice) -> "Model":
+    def restarted(self, z: np.ndarray, frames: np.ndarray | slice) -> Model:
         """For other frames: the talkers share each slot equally, and the noise keeps its level."""
         variances = slot_powers(z) / (
             self.n_talkers * self.traces() + np.float32(1e-12)
@@ -130,7 +130,7 @@ class Model:
         variances[:, self.n_talkers :] = self.variances[0, self.n_talkers :]
         return replace(self, variances=variances, frames=frames)
 
-    def updated(self, z: np.ndarray, iterations: int, learn: bool = True) -> "Model":
+    def updated(self, z: np.ndarray, iterations: int, learn: bool = True) -> Model:
         """After iterations on z. Without `learn`, only the talkers' variances change."""
         if not iterations:
             return self
@@ -141,7 +141,7 @@ class Model:
             self, variances=variances, covariances=covariances, log_likelihood=likelihood
         )
 
-    def _with(self, covariances: np.ndarray, variances: np.ndarray) -> "Model":
+    def _with(self, covariances: np.ndarray, variances: np.ndarray) -> Model:
         """With more classes, which do not reverberate."""
         parts = np.split(covariances, np.cumsum([len(each) for each in self.covariances[:-1]]))
         joined = [

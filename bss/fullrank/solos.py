@@ -48,7 +48,7 @@ class Solos:
     cosines: np.ndarray
     """(talkers, talkers): between their signatures."""
 
-    def only(self, kept: list[int]) -> "Solos":
+    def only(self, kept: list[int]) -> Solos:
         return replace(self, likeness=self.likeness[kept], cosines=self.cosines[np.ix_(kept, kept)])
 
     @property

@@ -178,7 +178,7 @@ def _short_of_collapse(
         try:
             with np.errstate(divide="raise", invalid="raise", over="raise"):
                 return demix(inputs, n_iter=iterations, proj_back=False)
-        except (np.linalg.LinAlgError, FloatingPointError):
+        except np.linalg.LinAlgError, FloatingPointError:
             iterations //= 2
     raise ValueError("the channels hold fewer independent signals than sources: ask for fewer")
 

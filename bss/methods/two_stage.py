@@ -1,6 +1,5 @@
 """A two-stage method stopped before alignment, so that any aligner can finish it."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..align import Aligner, Bins, find_permutations
+from ..checks import signature
 from ..stft import Stft
 from ..task import Separation
 from ..vectors import unit
@@ -43,7 +43,7 @@ def own_classes(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A user's posteriors, checked; and its centroids, or else those of the paper's M-step."""
     known = {"seed": seed, "frequencies": frequencies}
-    wanted = known.keys() & inspect.signature(classifier).parameters.keys()
+    wanted = known.keys() & signature(classifier).parameters.keys()
     answer = classifier(np.array(spectrogram), n_sources, **{name: known[name] for name in wanted})
     posteriors = np.asarray(getattr(answer, "posteriors", answer), np.float32)
     shape = (n_sources, *spectrogram.shape[1:])

@@ -71,7 +71,7 @@ class ImageScorer:
         image = energies(self._references).sum(axis=1, keepdims=True)
         estimate = energies(estimates).sum(axis=1)
         shared = np.einsum("kcec->ke", cross[0].reshape(-1, n_channels, n_estimates, n_channels))
-        by_own = np.array(list(map(explained, self._each, self._channels)))
+        by_own = np.array(list(map(explained, self._each, self._channels, strict=True)))
         by_all = explained(self._all, slice(None), progress)
 
         sir = decibels(by_own, by_all - by_own)

@@ -60,7 +60,7 @@ def _quality(pair: np.ndarray, rate: int, mode: str) -> float:
             continue
         try:
             scores.append(itu.pesq(rate, reference, estimate, mode))
-        except (itu.NoUtterancesError, itu.BufferTooShortError):
+        except itu.NoUtterancesError, itu.BufferTooShortError:
             continue
         except ValueError:  # it divides by the estimate's power, and cannot round the NaN
             scores.append(PESQ_FLOOR)

@@ -7,6 +7,7 @@ lattice gives its coordinates in that basis. Levinson's recursion would be cheap
 down on close microphones in a dry room and on signals with an empty band.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ def correlations(first: np.ndarray, second: np.ndarray, taps: int) -> np.ndarray
     """
     size = 4 * taps
     hop = size - taps
-    counts = (np.prod(first.shape[:2]), np.prod(second.shape[:2]))
+    counts = (math.prod(first.shape[:2]), math.prod(second.shape[:2]))
     cross = np.zeros((size // 2 + 1, *counts), complex)
     for start in range(0, first.shape[-1], BLOCKS_AT_ONCE * hop):
         left = _block_spectra(first[..., start:], hop, hop, size)
@@ -53,7 +54,7 @@ class Span(NamedTuple):
     rotations: np.ndarray
 
     @classmethod
-    def of(cls, autocorrelations: np.ndarray, progress: Progress | None = None) -> "Span":
+    def of(cls, autocorrelations: np.ndarray, progress: Progress | None = None) -> Span:
         """From the signals' `correlations` with each other."""
         taps, count, _ = autocorrelations.shape
         levels = np.sqrt(autocorrelations[0].diagonal())

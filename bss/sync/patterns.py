@@ -35,7 +35,7 @@ class Links:
     likeness: np.ndarray
 
     @classmethod
-    def joined(cls, parts: Sequence["Links"]) -> "Links":
+    def joined(cls, parts: Sequence[Links]) -> Links:
         none = cls(*np.zeros((2, 0), int), *np.zeros((2, 0)))
         return cls(
             *map(np.concatenate, zip(*(vars(p).values() for p in [none, *parts]), strict=True))
@@ -53,7 +53,7 @@ class Links:
         errors = np.abs(self.errors(lags))
         return 1 / (1 + (errors / (np.median(errors) + SURE)) ** 2) if len(errors) else errors
 
-    def kept(self, lags: np.ndarray) -> "Links":
+    def kept(self, lags: np.ndarray) -> Links:
         """Those that are surely one talker at one lag."""
         sure = (self.trust(lags) > 0.1) & (self.likeness > 0.7 * np.median([0, *self.likeness]))
         return Links(*(each[sure] for each in vars(self).values()))
@@ -69,7 +69,7 @@ class Patterns:
     lags: np.ndarray
     """(segments,): seconds that are already taken out of `values`."""
 
-    def at(self, lags: np.ndarray) -> "Patterns":
+    def at(self, lags: np.ndarray) -> Patterns:
         """With these lags taken out instead."""
         turns = np.outer((lags - self.lags) % self.period, self.hertz.astype(np.float32))
         angles = (2 * np.pi * (turns - turns.round())).astype(np.float32)

@@ -24,7 +24,7 @@ class Curve:
     values: np.ndarray
 
     @classmethod
-    def constant(cls, value: float) -> "Curve":
+    def constant(cls, value: float) -> Curve:
         return cls(np.zeros(1), np.array([value]))
 
     def __call__(self, times: np.ndarray) -> np.ndarray:
@@ -54,7 +54,7 @@ class Track:
     def is_corrected(self) -> bool:
         return bool(self.lag or self.gain)
 
-    def corrected(self, lag: Curve | None = None, gain: Curve | None = None) -> "Track":
+    def corrected(self, lag: Curve | None = None, gain: Curve | None = None) -> Track:
         """With a lag, or then a gain, undone as well."""
         if lag and self.lag:
             times = np.union1d(lag.times, self.lag.times - lag(self.lag.times))

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from ..results import Results
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -18,7 +16,7 @@ class Plot:
 
     name: str
     caption: str
-    draw: Callable[[Results], "Figure"]
+    draw: Callable[[Results], Figure]
 
 
 @dataclass(frozen=True)

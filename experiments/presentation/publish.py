@@ -88,6 +88,7 @@ def exhibit_files(results: Results, workers: int) -> dict[str, bytes]:
     return files
 
 
+@isolated()
 def summary(results: Results) -> str:
     """What a sweep prints at its end: its first table, the claims that it tested, and its pairs."""
     exhibits = _exhibits(results, "tables")

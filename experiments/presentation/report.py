@@ -20,6 +20,7 @@ from ...stft import Stft
 from ..results import SCORES, Audio, Results
 from ..support.files import write_bytes
 from ..support.tables import BOLD, formatted, numeric_columns
+from ..trials.plugins import isolated
 from . import publish
 
 GENERATOR = '<meta name="generator" content="bss report">'
@@ -48,6 +49,7 @@ def write_report(results: Results, path: Path) -> None:
     write_bytes(path, render(results).encode())
 
 
+@isolated()
 def render(results: Results) -> str:
     """The page. Figures missing from the folder are drawn there first."""
     plots = publish.plots(results)
@@ -124,7 +126,7 @@ def _scene(results: Results, audio: Audio) -> dict[str, Any]:
         return Clip(_data_uri("audio/ogg", path.read_bytes()), _data_uri("image/webp", picture))
 
     references, _ = _decode(audio.references)
-    rows = [("True sources", "", list(map(clip, audio.references, references)))]
+    rows = [("True sources", "", list(map(clip, audio.references, references, strict=True)))]
     for system, paths in audio.outputs.items():
         outputs, _ = _decode(paths)
         clips = [clip(paths[k], outputs[k]) for k in si_sdr(references, outputs).matching]

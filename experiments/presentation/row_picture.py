@@ -1,19 +1,15 @@
 """One rebuilt row: each talker's true spectrogram, output, mask and permutation errors."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from ...stft import Stft
-
-if TYPE_CHECKING:
-    from ..rebuilding import Rebuilt
+lazy from ..rebuilding import Rebuilt
 
 RANGE = 60  # dB
 
 
-def draw_row(rebuilt: "Rebuilt") -> Figure:
+def draw_row(rebuilt: Rebuilt) -> Figure:
     scene, masks, errors = rebuilt.scene, rebuilt.separation.masks, rebuilt.permutation_errors
     stft, top = Stft.from_seconds(scene.sample_rate, 0.048, 0.012), scene.sample_rate / 2000
     levels = 20 * np.log10(

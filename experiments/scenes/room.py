@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import scipy.fft
+from numpy.fft._pocketfft_umath import rfft_n_even, rfft_n_odd
 
 from ..support.settings import Settings
 
@@ -47,9 +48,19 @@ def convolve(dry: np.ndarray, responses: np.ndarray) -> np.ndarray:
     size = scipy.fft.next_fast_len(dry.shape[-1] + responses.shape[-1] - 1, real=True)
     images = np.empty((*responses.shape[:2], size), np.float32)
     for image, *pair in zip(images, dry, responses, strict=True):  # in turn, to spare memory
-        speech, paths = (scipy.fft.rfft(part.astype(np.float32), size) for part in pair)
-        image[:] = scipy.fft.irfft(speech * paths, size)
+        speech, paths = (_spectrum(part.astype(np.float32), size) for part in pair)
+        image[:] = np.fft.irfft(speech * paths, size)
     return images
+
+
+def _spectrum(signals: np.ndarray, size: int) -> np.ndarray:
+    """`np.fft.rfft`, but in single precision throughout, which that function does not offer.
+
+    A stored study runs again to the same rows only if its mixtures are equal to the last bit.
+    `np.fft.rfft` and `scipy.fft.rfft` each round otherwise.
+    """
+    spectrum = np.empty((*signals.shape[:-1], size // 2 + 1), np.complex64)
+    return (rfft_n_odd if size % 2 else rfft_n_even)(signals, np.float32(1), out=spectrum)
 
 
 def reverberation_time(responses: np.ndarray, sample_rate: int) -> float:

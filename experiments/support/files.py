@@ -46,5 +46,5 @@ def load_arrays(path: Path) -> dict[str, np.ndarray] | None:
     try:
         with path.open("rb") as file:
             return dict(np.load(file))
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+    except OSError, ValueError, EOFError, zipfile.BadZipFile:
         return None

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 _caches: list[Any] = []
 
 
-def remembered(function: Function, count: int | None = None) -> Function:
+def remembered[Function: Callable[..., Any]](
+    function: Function, count: int | None = None
+) -> Function:
     """The latest `count` results, or all, until `forget`."""
     _caches.append(lru_cache(count)(function))
     return _caches[-1]

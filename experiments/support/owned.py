@@ -60,7 +60,7 @@ def _stored(folder: Path) -> dict[str, list[str]]:
     path = folder / MANIFEST
     try:
         return dict(json.loads(read_merged(path))) if path.is_file() else {}
-    except (json.JSONDecodeError, UnicodeError, TypeError):
+    except json.JSONDecodeError, UnicodeError, TypeError:
         raise ValueError(f"{path} is damaged: restore it, or choose another folder") from None
 
 

@@ -20,9 +20,7 @@ LARGEST_REUSED = 30 << 20  # bytes
 MAX_WORKERS = 60 if os.name == "nt" else 10_000  # Windows waits on at most 63 handles
 
 
-def run_apart(
-    function: Callable, tasks: deque, count: int
-) -> Generator[tuple[Any, Any], None, None]:
+def run_apart(function: Callable, tasks: deque, count: int) -> Generator[tuple[Any, Any]]:
     """Each task with its result, its exception, or a `ChildProcessError`. `tasks` may grow."""
     idle: list[Any] = []
     busy: dict[Any, Any] = {}
@@ -45,7 +43,7 @@ def run_apart(
                 try:
                     result = ready.recv()
                     idle.append(ready)
-                except (EOFError, ConnectionError):
+                except EOFError, ConnectionError:
                     processes[ready].join()
                     code = processes[ready].exitcode
                     result = ChildProcessError(f"its process crashed or was killed (status {code})")

@@ -146,7 +146,7 @@ def convert(key: str, value: Any, default: Any = None) -> Any:
         return value
     try:
         return _typed(key, json.dumps(value))
-    except (OmegaConfBaseException, TypeError):
+    except OmegaConfBaseException, TypeError:
         hint = "; an experiment sweeps it under `grid`" if isinstance(value, list) else ""
         raise ValueError(f"{key} must be {_wanted(key)}, not {value!r}{hint}") from None
 

@@ -20,7 +20,7 @@ class Declaration:
     example: Settings = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, given: Settings) -> "Declaration":
+    def parse(cls, given: Settings) -> Declaration:
         """From a file's or a function's dict, whose keys may be nested or dotted."""
         parts: dict[str, Any] = {}
         for part in LABELLED:
@@ -32,7 +32,7 @@ class Declaration:
             raise ValueError(f"{twice[0]} is given twice, once in the grid and once outside it")
         return cls(settings, **parts)
 
-    def over(self, parent: "Declaration") -> "Declaration":
+    def over(self, parent: Declaration) -> Declaration:
         """The parent's layers, with our changes."""
         parts = {f.name: getattr(parent, f.name) | getattr(self, f.name) for f in fields(self)}
         for part in LABELLED:

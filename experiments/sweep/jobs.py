@@ -22,7 +22,7 @@ from ..support.processes import run_apart
 from ..trials.listening import encode
 
 Job = list[Cell]
-Finished = Generator[tuple[Cell, Outcome], None, None]
+Finished = Generator[tuple[Cell, Outcome]]
 _libraries = functools.cache(ThreadpoolController)
 
 

@@ -17,6 +17,7 @@ import cloudpickle
 import numpy as np
 
 from ...align import ALIGNERS
+from ...checks import signature
 from ...methods.sawada2007 import CLASSIFIERS
 from ...separation import METHODS
 from ..support.memory import forget, remembered
@@ -91,7 +92,7 @@ class Plugin:
     def accepted(self) -> dict[str, inspect.Parameter]:
         """The parameters that can be set."""
         given = 0 if inspect.isclass(self.code) else ROLES[self.role].arguments
-        parameters = list(inspect.signature(self.code).parameters.values())[given:]
+        parameters = list(signature(self.code).parameters.values())[given:]
         return {p.name: p for p in parameters if p.kind is not p.VAR_POSITIONAL}
 
     @property
@@ -111,7 +112,7 @@ class Plugin:
         count = ROLES[self.role].arguments
         code = partial(self.code.__call__, None) if inspect.isclass(self.code) else self.code
         try:
-            inspect.signature(code).bind_partial(*range(count))
+            signature(code).bind_partial(*range(count))
         except TypeError:
             raise ValueError(f"{self.role} {self.name} must take {count} arguments") from None
 
@@ -208,18 +209,28 @@ def import_place(place: str) -> Any:
 def isolated() -> Iterator[None]:
     """Read users' modules afresh, and afterwards put back what plug-ins and we have changed."""
     theirs = _take_users_modules()
-    path, bytecode = list(sys.path), sys.dont_write_bytecode
+    bytecode = sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # a .pyc hides an edit made in the same second
     invalidate_caches()
     forget()
     try:
-        with own_generators():
+        with own_path(), own_generators():
             yield
     finally:
         _take_users_modules()
         sys.modules.update(theirs)
-        sys.path[:], sys.dont_write_bytecode = path, bytecode
+        sys.dont_write_bytecode = bytecode
         forget()
+
+
+@contextmanager
+def own_path() -> Iterator[None]:
+    """Plug-ins' folders leave `sys.path` afterwards, or a later study would import from them."""
+    path = list(sys.path)
+    try:
+        yield
+    finally:
+        sys.path[:] = path
 
 
 @contextmanager
