@@ -43,9 +43,10 @@ def iter_scenes(settings: dict[str, Any] | None = None) -> Iterator[Scene]:
     given = dict(leaves(plugins.named(settings or {}, functions)))
     with plugins.isolated():
         cells = {cell.scene: cell for cell in plan(Grid(Study(given, functions))).cells}
-    with tempfile.TemporaryDirectory() as cache, plugins.own_path():
+    imports = plugins.Imports()
+    with tempfile.TemporaryDirectory() as cache:
         for cell in cells.values():
-            with plugins.own_generators(), chdir(cell.directory):
+            with imports.in_place(), chdir(cell.directory):
                 scene = jobs.build_scene(cell, Path(cache))
             yield replace(scene, facts=scene_labels(cell) | scene.facts)
 

@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -13,7 +14,7 @@ from multiprocessing.connection import wait
 from traceback import format_exc
 from typing import Any, cast
 
-import cloudpickle
+from .pickling import dumps
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 LARGEST_REUSED = 30 << 20  # bytes
@@ -38,7 +39,7 @@ def run_apart(function: Callable, tasks: deque, count: int) -> Generator[tuple[A
                     idle.append(ours)
                 busy[pipe := idle.pop()] = tasks.popleft()
                 with suppress(ConnectionError):  # a crash shows when the answer is due
-                    pipe.send_bytes(cloudpickle.dumps((function, busy[pipe])))
+                    pipe.send_bytes(dumps((function, busy[pipe])))
             for ready in cast(list[Any], wait(busy)):
                 try:
                     result = ready.recv()
@@ -74,7 +75,7 @@ def _serve(pipe: Any) -> None:
     with suppress(EOFError, ConnectionError):
         while message := pipe.recv_bytes():
             try:
-                function, task = cloudpickle.loads(message)
+                function, task = pickle.loads(message)
                 result = function(task)
             except Exception as error:
                 error.add_note(format_exc())  # its traceback stays behind

@@ -1,5 +1,6 @@
 """Run jobs on SLURM, by submitit and with the settings of Hydra's launcher for it."""
 
+import pickle
 import subprocess
 import time
 from contextlib import suppress
@@ -11,6 +12,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from ..cell import FAILED, Outcome
+from ..support.pickling import dumps
 from ..support.settings import Settings
 from . import configs
 from .jobs import Finished, Job, cell_path, load, run_jobs
@@ -56,8 +58,9 @@ def run_on_cluster(jobs: list[Job], cache: Path, count: int | None, launcher: Se
     import submitit
 
     class Batch(submitit.helpers.Checkpointable):
-        def __call__(self, jobs: list[Job]) -> None:
+        def __call__(self, batch: bytes) -> None:
             """In a worker, which the signal to requeue does not reach."""
+            jobs = pickle.loads(batch)
             jobs = [[cell for cell in job if not cell_path(cache, cell).exists()] for job in jobs]
             list(run_jobs([job for job in jobs if job], cache, 1))
 
@@ -68,7 +71,8 @@ def run_on_cluster(jobs: list[Job], cache: Path, count: int | None, launcher: Se
     count = min(count or BATCHES, len(jobs))
     batches, running = [jobs[first::count] for first in range(count)], {}
     try:
-        for ticket, batch in zip(executor.map_array(Batch(), batches), batches, strict=True):
+        tickets = executor.map_array(Batch(), list(map(dumps, batches)))
+        for ticket, batch in zip(tickets, batches, strict=True):
             running[ticket] = [cell for job in batch for cell in job]
         while running:
             time.sleep(POLL)

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..support.places import copy_name, relative
 from ..support.settings import digest
-from ..trials.plugins import Plugin, is_users, users_modules
+from ..trials.plugins import Plugin, finish_lazy_imports, is_users, users_modules
 from .study import Study
 
 
@@ -30,6 +30,7 @@ class Code:
 
 def gather(study: Study, plugins: Iterable[Plugin]) -> Code:
     """Every file that the plug-ins have imported so far, and every YAML file of the user's."""
+    finish_lazy_imports()
     paths = {Path(module.__file__) for module in users_modules().values()} | study.configs.used
     copies, functions, packages = {}, dict(study.targets), set()
     for name, function in study.functions.items():

@@ -5,12 +5,13 @@ import random
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module, invalidate_caches, metadata, util
 from pathlib import Path
 from traceback import format_exception
+from types import LazyImportType
 from typing import Any
 
 import cloudpickle
@@ -205,36 +206,44 @@ def import_place(place: str) -> Any:
         raise ValueError(f"{place} cannot be imported: {cause}") from error
 
 
+@dataclass
+class Imports:
+    """The users' modules that one study has imported, and the folders that it takes them from."""
+
+    modules: dict[str, Any] = field(default_factory=dict)
+    folders: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def in_place(self) -> Iterator[None]:
+        """These stand in for the caller's, so that no study gets another's module of one name."""
+        theirs, path, bytecode = _take_users_modules(), list(sys.path), sys.dont_write_bytecode
+        sys.modules.update(self.modules)
+        sys.path.extend(self.folders)
+        sys.dont_write_bytecode = True  # a .pyc hides an edit made in the same second
+        try:
+            with _own_generators():
+                yield
+        finally:
+            self.modules = _take_users_modules()
+            self.folders = [folder for folder in dict.fromkeys(sys.path) if folder not in path]
+            sys.modules.update(theirs)
+            sys.path[:], sys.dont_write_bytecode = path, bytecode
+
+
 @contextmanager
 def isolated() -> Iterator[None]:
-    """Read users' modules afresh, and afterwards put back what plug-ins and we have changed."""
-    theirs = _take_users_modules()
-    bytecode = sys.dont_write_bytecode
-    sys.dont_write_bytecode = True  # a .pyc hides an edit made in the same second
+    """Read users' files afresh, and afterwards put back what plug-ins and we have changed."""
     invalidate_caches()
     forget()
     try:
-        with own_path(), own_generators():
+        with Imports().in_place():
             yield
     finally:
-        _take_users_modules()
-        sys.modules.update(theirs)
-        sys.dont_write_bytecode = bytecode
         forget()
 
 
 @contextmanager
-def own_path() -> Iterator[None]:
-    """Plug-ins' folders leave `sys.path` afterwards, or a later study would import from them."""
-    path = list(sys.path)
-    try:
-        yield
-    finally:
-        sys.path[:] = path
-
-
-@contextmanager
-def own_generators() -> Iterator[None]:
+def _own_generators() -> Iterator[None]:
     """The caller's global random generators go on afterwards as if nothing had been drawn."""
     states = random.getstate(), np.random.get_state()  # noqa: NPY002
     try:
@@ -252,6 +261,17 @@ def users_modules() -> dict[str, Any]:
         if is_users(str(getattr(module, "__dict__", {}).get("__file__")))
         and name.split(".")[0] not in ("bss", "__main__", "__mp_main__")
     }
+
+
+def finish_lazy_imports() -> None:
+    """Load what users' modules import lazily, so that `users_modules` has that too."""
+    done: dict[str, Any] = {}
+    while (modules := users_modules()).keys() != done.keys():
+        for module in (done := modules).values():
+            for value in list(vars(module).values()):
+                if isinstance(value, LazyImportType):
+                    with suppress(ImportError):  # the plug-in may never need it
+                        value.resolve()
 
 
 def is_users(file: str) -> bool:
