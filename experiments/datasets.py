@@ -33,6 +33,7 @@ from .sweep.grid import Grid
 from .sweep.plan import plan, scene_labels
 from .sweep.study import Study
 from .trials import plugins
+from .trials.imports import Imports, isolated
 
 LISTING = "scenes.csv"
 
@@ -41,9 +42,9 @@ def iter_scenes(settings: dict[str, Any] | None = None) -> Iterator[Scene]:
     """The scenes that `run_sweep` would separate. Each has its conditions among its `facts`."""
     functions: dict[str, Callable] = {}
     given = dict(leaves(plugins.named(settings or {}, functions)))
-    with plugins.isolated():
+    with isolated():
         cells = {cell.scene: cell for cell in plan(Grid(Study(given, functions))).cells}
-    imports = plugins.Imports()
+    imports = Imports()
     with tempfile.TemporaryDirectory() as cache:
         for cell in cells.values():
             with imports.in_place(), chdir(cell.directory):
@@ -73,7 +74,7 @@ def export(results: Results, folder: Path | str) -> int:
             "%s has no fingerprints of its scenes: these are made from its files as they are now",
             results.folder,
         )
-    with plugins.isolated():
+    with isolated():
         cells = list({cell.scene_id: cell for cell in cells_of(results, results.table)}.values())
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as work:

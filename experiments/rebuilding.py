@@ -15,7 +15,8 @@ from .sweep import jobs
 from .sweep.grid import Grid
 from .sweep.plan import plan
 from .sweep.study import Study
-from .trials import plugins, scoring, trial
+from .trials import scoring, trial
+from .trials.imports import isolated
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def rebuild(results: Results, row: int) -> Rebuilt:
     if row not in results.table.index:
         raise ValueError(f"the row must be from 0 to {len(results.table) - 1}, not {row}")
     saved = results.table.loc[row]
-    with plugins.isolated():
+    with isolated():
         (cell,) = cells_of(results, results.table.loc[[row]])
         with chdir(cell.directory):
             scene = jobs.build_scene(cell, None)

@@ -8,10 +8,13 @@ from bss.experiments.sweep.grid import Grid
 from bss.experiments.sweep.plan import plan
 from bss.experiments.sweep.run import sweep as sweep_values
 from bss.experiments.sweep.study import Study
-from bss.experiments.trials.plugins import isolated
+from bss.experiments.trials.imports import isolated
 
+from bss.cli import main
 from bss.cli.overrides import parse
 
+STORED = Path(__file__).parent / "stored/format_1/release_0.3.0"
+QUICK = {"room.rt60": 0.13, "room.distance": 0.6, "combinations": 2, "duration": 1.5, "listen": 0}
 SMALL = ["room.rt60=0.13", "room.distance=0.6", "combinations=2", "duration=1.5", "listen=0"]
 PLUGINS = '''
 import os
@@ -85,3 +88,7 @@ def by_system(results):
 
 def calls():
     return len(Path("calls.log").read_text())
+
+
+def bss_command(text):
+    assert main(text.split()) == 0

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..experiments.sweep.configs import CONF
 from ..experiments.sweep.study import Study
 from ..experiments.trials import plugins
+from ..experiments.trials.imports import isolated
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
                 + file.read_text("utf-8")
             )
         return
-    with plugins.isolated():
+    with isolated():
         study = Study({}, config_dir=args.config_dir)
         for role in "method", "aligner", "classifier", "metric", "scene", "room", "experiment":
             print(f"{role}=")

@@ -73,7 +73,7 @@ def _print_settings(overrides: dict, config_dir: Path | None) -> None:
 
     from ..experiments.sweep.grid import Grid
     from ..experiments.sweep.study import Study
-    from ..experiments.trials.plugins import isolated
+    from ..experiments.trials.imports import isolated
 
     with isolated():
         grid = Grid(Study(overrides, config_dir=config_dir))

@@ -24,7 +24,8 @@ from ..support.latex import as_latex
 from ..support.places import Places, relative
 from ..support.processes import run_apart
 from ..support.tables import as_csv, as_markdown, as_text, markdown_text
-from ..trials.plugins import import_place, isolated
+from ..trials.imports import isolated
+from ..trials.plugins import import_place
 from .exhibits import Plot, Table, Verdict
 
 WIDTHS = {"column": 3.4, "full": 7.0}  # inches

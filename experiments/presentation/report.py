@@ -20,7 +20,7 @@ from ...stft import Stft
 from ..results import SCORES, Audio, Results
 from ..support.files import write_bytes
 from ..support.tables import BOLD, formatted, numeric_columns
-from ..trials.plugins import isolated
+from ..trials.imports import isolated
 from . import publish
 
 GENERATOR = '<meta name="generator" content="bss report">'

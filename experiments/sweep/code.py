@@ -11,7 +11,8 @@ from typing import Any
 
 from ..support.places import copy_name, relative
 from ..support.settings import digest
-from ..trials.plugins import Plugin, finish_lazy_imports, is_users, users_modules
+from ..trials.imports import finish_lazy_imports, is_users, users_modules
+from ..trials.plugins import Plugin
 from .study import Study
 
 

@@ -14,6 +14,7 @@ from ..results import CONFIG, INDEX, SCORES, TABLE, Results, agreement
 from ..support import owned
 from ..support.settings import Settings, choice, integer, leaves
 from ..trials import plugins
+from ..trials.imports import isolated
 from . import cluster, code, jobs, output
 from .grid import Grid
 from .plan import Plan, plan
@@ -49,7 +50,7 @@ def sweep(
     progress: Callable[[int, int], object],
 ) -> Results:
     """Every combination of these values."""
-    with plugins.isolated():
+    with isolated():
         grid = Grid(Study(overrides, functions, config_dir))
         work, launcher = plan(grid), grid.launcher and cluster.launcher_settings(grid.launcher)
         count = grid.run["workers"] and integer(grid.run, "workers", 1, 10_000)

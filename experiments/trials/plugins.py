@@ -1,17 +1,13 @@
 """One loader for every role. Code is named, or given from Python as the function itself."""
 
 import inspect
-import random
 import sys
-import sysconfig
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import partial
-from importlib import import_module, invalidate_caches, metadata, util
+from importlib import import_module, metadata, util
 from pathlib import Path
 from traceback import format_exception
-from types import LazyImportType
 from typing import Any
 
 import cloudpickle
@@ -21,10 +17,8 @@ from ...align import ALIGNERS
 from ...checks import signature
 from ...methods.sawada2007 import CLASSIFIERS
 from ...separation import METHODS
-from ..support.memory import forget, remembered
+from ..support.memory import remembered
 from ..support.settings import Settings, digest
-
-LIBRARIES = {sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib")}
 
 
 @dataclass(frozen=True)
@@ -204,79 +198,3 @@ def import_place(place: str) -> Any:
         details = "".join(line for line in theirs if "importlib" not in line).strip()
         cause = error if place.startswith("bss.") else f"\n{details}"
         raise ValueError(f"{place} cannot be imported: {cause}") from error
-
-
-@dataclass
-class Imports:
-    """The users' modules that one study has imported, and the folders that it takes them from."""
-
-    modules: dict[str, Any] = field(default_factory=dict)
-    folders: list[str] = field(default_factory=list)
-
-    @contextmanager
-    def in_place(self) -> Iterator[None]:
-        """These stand in for the caller's, so that no study gets another's module of one name."""
-        theirs, path, bytecode = _take_users_modules(), list(sys.path), sys.dont_write_bytecode
-        sys.modules.update(self.modules)
-        sys.path.extend(self.folders)
-        sys.dont_write_bytecode = True  # a .pyc hides an edit made in the same second
-        try:
-            with _own_generators():
-                yield
-        finally:
-            self.modules = _take_users_modules()
-            self.folders = [folder for folder in dict.fromkeys(sys.path) if folder not in path]
-            sys.modules.update(theirs)
-            sys.path[:], sys.dont_write_bytecode = path, bytecode
-
-
-@contextmanager
-def isolated() -> Iterator[None]:
-    """Read users' files afresh, and afterwards put back what plug-ins and we have changed."""
-    invalidate_caches()
-    forget()
-    try:
-        with Imports().in_place():
-            yield
-    finally:
-        forget()
-
-
-@contextmanager
-def _own_generators() -> Iterator[None]:
-    """The caller's global random generators go on afterwards as if nothing had been drawn."""
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
-
-
-def users_modules() -> dict[str, Any]:
-    """Those that are loaded and not installed, by name."""
-    return {
-        name: module
-        for name, module in list(sys.modules.items())
-        if is_users(str(getattr(module, "__dict__", {}).get("__file__")))
-        and name.split(".")[0] not in ("bss", "__main__", "__mp_main__")
-    }
-
-
-def finish_lazy_imports() -> None:
-    """Load what users' modules import lazily, so that `users_modules` has that too."""
-    done: dict[str, Any] = {}
-    while (modules := users_modules()).keys() != done.keys():
-        for module in (done := modules).values():
-            for value in list(vars(module).values()):
-                if isinstance(value, LazyImportType):
-                    with suppress(ImportError):  # the plug-in may never need it
-                        value.resolve()
-
-
-def is_users(file: str) -> bool:
-    return file.endswith(".py") and not (file.startswith(tuple(LIBRARIES)) or "-packages" in file)
-
-
-def _take_users_modules() -> dict[str, Any]:
-    return {name: sys.modules.pop(name) for name in users_modules()}
