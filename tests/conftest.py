@@ -35,6 +35,12 @@ def room():
     return Room(0.5 * images / np.abs(images.sum(axis=0)).max())
 
 
+@pytest.fixture(autouse=True)
+def own_import_path(monkeypatch):
+    """A test that calls the harness's inner functions leaves a study's folder on the path."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+
 @pytest.fixture
 def sweep_workspace(tmp_path, monkeypatch):
     """An empty working directory with the plug-ins of sweeping.py. Figures have their own tests."""
@@ -42,6 +48,5 @@ def sweep_workspace(tmp_path, monkeypatch):
     from sweeping import PLUGINS
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(publish, "plots", lambda results: [])
     (tmp_path / "mine.py").write_text(PLUGINS)
