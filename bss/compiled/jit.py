@@ -15,7 +15,12 @@ if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
 
 # Sums may be reordered and fused, but infinities and NaNs keep their meaning.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-_SHARED_STEPS = ("align/assignment.py", "align/correlation.py", "fullrank/pooling.py")
+_SHARED_STEPS = (
+    "align/assignment.py",
+    "align/correlation.py",
+    "fullrank/covariances.py",
+    "fullrank/pooling.py",
+)
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..compiled.threads import map_threads
 from ..vectors import unit
-from . import multiframe
+from .covariances import spread
 from .model import Model, slot_powers
 from .noise import Noise, estimate_noise
 from .options import Options
@@ -129,7 +129,7 @@ def _learnt(
 def _with_reverberation(model: Model, span: int) -> Model:
     """A single-frame model, spread over as many frames as each range can afford."""
     spreads = [
-        multiframe.spread(part, max(1, min(span, own.size // part.shape[-1])))
+        spread(part, max(1, min(span, own.size // part.shape[-1])))
         for part, own in zip(model.covariances, RANGES, strict=False)
     ]
     return replace(model, covariances=spreads)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from . import multiframe
+from .covariances import shortened
 from .gaps import Gaps
 from .noise import sounding_frames
 from .presence import leads, presence, usual_leads
@@ -74,7 +75,7 @@ class Model:
         size = z.shape[1]
         sizes = [max(1, ROUGH_SIZE // size * (each.top <= ROUGH_TOP)) * size for each in RANGES]
         pairs = zip(self.covariances, sizes, strict=False)
-        short = [multiframe.shortened(*pair, self.n_talkers) for pair in pairs]
+        short = [shortened(*pair, self.n_talkers) for pair in pairs]
         rough = replace(self, covariances=short).updated(z, ROUGH_ITERATIONS, learn=False)
         return replace(self, variances=rough.variances)
 
