@@ -11,19 +11,23 @@ Positions are rows of (x, y, z). Units are seconds, hertz, metres and degrees.
 lazy from . import align, masks, metrics  # noqa: F401
 lazy from .classification import Classification, classify
 lazy from .compiled.threads import thread_limit
+lazy from .model import Model, fit
 lazy from .separation import separate
 lazy from .stft import Stft
 lazy from .streaming import separate_stream
 lazy from .sync import synchronise
 lazy from .task import NotApplicable, Separation, Task
 
+__version__ = "0.5.0"
 __all__ = [
     "Classification",
+    "Model",
     "NotApplicable",
     "Separation",
     "Stft",
     "Task",
     "classify",
+    "fit",
     "separate",
     "separate_stream",
     "synchronise",

@@ -56,6 +56,10 @@ class Stft:
         """The centre of each frame, in seconds."""
         return (np.arange(1, n_frames + 1) * self.hop - self.length / 2) / sample_rate
 
+    def centres(self, n_frames: int) -> np.ndarray:
+        """The centre of each frame, as a sample."""
+        return np.arange(1, n_frames + 1) * self.hop - self.length // 2
+
     def n_frames(self, n_samples: int) -> int:
         """How many frames `forward` gives."""
         return (n_samples + self.length - 1) // self.hop

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
+from .recording import Recording
 from .stft import Stft
+from .turns import Turn
 
 
 class NotApplicable(ValueError):
@@ -17,20 +19,38 @@ class NotApplicable(ValueError):
 class Task:
     """A checked mixture, as `separate` hands it to a method."""
 
-    mixture: np.ndarray
-    """(channels, samples): float32, read-only, scaled to a peak near 1."""
-    sample_rate: float
+    recording: Recording
     n_sources: int
-    reference: int = 0
-    """The channel at which the sources are wanted."""
-    distinct: Sequence[int]
-    """The reference, then every other channel that is neither faulty nor a copy."""
+    """Zero if a method that finds the talkers itself is to count them."""
     seed: int = 0
     microphones: np.ndarray | None = None
     """(channels, 3) positions, where known."""
     want_images: bool = False
-    census: Any = None
-    """What counting the talkers found out, if they were counted."""
+    turns: list[Turn] | None = None
+    doubt: str | None = None
+    """About the count, if the talkers were counted."""
+
+    @cached_property
+    def mixture(self) -> np.ndarray:
+        """(channels, samples): float32, read-only, scaled to a peak near 1."""
+        signal, peak = self.recording.signal[:, :], np.float64(self.recording.scan.peak)
+        scaled = np.divide(signal, peak, out=np.empty(signal.shape, np.float32))
+        scaled.flags.writeable = False
+        return scaled
+
+    @property
+    def sample_rate(self) -> float:
+        return self.recording.sample_rate
+
+    @property
+    def reference(self) -> int:
+        """The channel at which the sources are wanted."""
+        return self.recording.reference
+
+    @property
+    def distinct(self) -> list[int]:
+        """The reference, then every other channel that is neither faulty nor a copy."""
+        return self.recording.channels
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +65,8 @@ class Separation:
     """(sources, bins, frames): each source's share of every slot of `stft`."""
     stft: Stft | None = None
     apply: Callable[[np.ndarray], np.ndarray] | None = None
-    """Passes other (channels, samples) signals through the same masks or filters."""
-    turns: list[tuple[int, float, float]] | None = None
+    """Passes a (channels, samples) part of the mixture through the same masks or filters."""
+    turns: list[Turn] | None = None
     """Who spoke when, in order of time: a row of `sources`, and the start and end in seconds."""
     residual: np.ndarray | None = None
     """(samples,): what the sources leave of the reference channel, such as noise."""
@@ -54,7 +74,3 @@ class Separation:
     """Why the result may be poor, in a sentence, if there is a known reason."""
     corrections: Sequence[str] = ()
     """What was done to the channels' clocks and gains first, in one line each."""
-
-
-Method = Callable[..., Separation | np.ndarray]
-"""`method(task, **options)` returns a `Separation`, or just the sources."""

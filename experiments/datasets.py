@@ -17,6 +17,7 @@ import soundfile
 
 from ..align import Bins, find_permutations, optimal
 from ..compiled.threads import thread_count
+from ..methods.registry import find_method
 from ..methods.sawada2007 import analyse, sawada2007
 from ..separation import make_task
 from .cell import Cell, Row
@@ -59,7 +60,8 @@ def labelled_bins(scene: Scene, seed: int = 0, **options: Any) -> tuple[Bins, np
     """
     known = scene.mixture, scene.sample_rate, scene.n_sources, scene.reference
     usual = {k: v for k, v in (sawada2007.__kwdefaults__ or {}).items() if k != "aligner"}
-    analysis = analyse(make_task(*known, seed, scene.microphones)[0], **usual | options)
+    task = make_task(*known, seed, scene.microphones, method=find_method(sawada2007))
+    analysis = analyse(task, **usual | options)
     informed = replace(analysis.bins, truth=analysis.stft.forward(scene.references))
     return analysis.bins, find_permutations(optimal, informed)
 

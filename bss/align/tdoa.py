@@ -11,7 +11,7 @@ import numpy as np
 import scipy.fft
 
 from ..acoustics import SPEED_OF_SOUND
-from ..peaks import vertex
+from ..spatial import vertex
 from .assignment import assign
 from .diagnostics import class_energies
 from .interface import Bins, permute

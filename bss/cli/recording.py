@@ -14,12 +14,12 @@ import soxr
 from ..audio import BLOCK, AudioFile, open_audio
 from ..checks import Signal, check_duration, check_length, check_rate
 from ..compiled.threads import map_threads
-from ..sync import synchronise
+from ..sync import Synchronised, synchronise
 from ..sync.stage import choose_channels
 
 
 @dataclass(frozen=True)
-class Recording:
+class Headers:
     """What the files' headers tell."""
 
     files: list[AudioFile]
@@ -63,7 +63,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def inspect(args: argparse.Namespace) -> Recording:
+def inspect(args: argparse.Namespace) -> Headers:
     """Read the headers, and refuse what they rule out."""
     files = [open_audio(path) for path in args.files]
     for file in files:
@@ -71,24 +71,25 @@ def inspect(args: argparse.Namespace) -> Recording:
         check_duration(file.stated_seconds)
     owners = [k for k, file in enumerate(files) for _ in range(file.channels)]
     channels, home = choose_channels(owners, args.channels, args.reference)
-    return Recording(files, channels, files[home].sample_rate)
+    return Headers(files, channels, files[home].sample_rate)
 
 
 @contextmanager
 def opened(
-    recording: Recording, args: argparse.Namespace, folder: Path, sync: bool = True
-) -> Iterator[tuple[Signal, list[int]]]:
-    """All channels side by side, in scratch files in `folder`; and those that are to be used."""
+    headers: Headers, args: argparse.Namespace, folder: Path, sync: bool = True
+) -> Iterator[Synchronised]:
+    """All channels side by side, read from scratch files in `folder`."""
     with ExitStack() as stack:
-        files, rate = recording.files, recording.sample_rate
-        scratch = [stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in [*files, 0]]
+        files, rate = headers.files, headers.sample_rate
+        scratch = [stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in files]
         signals = map_threads(lambda k: _decoded(files[k], rate, scratch[k]), range(len(files)))
         chosen = {"reference": args.reference, "channels": args.channels}
         names = [str(file.path) for file in files]
-        joined = synchronise(signals, rate, names=names, correct=sync, **chosen)
-        if joined.changes_samples or len(files) > 1:
-            signals = [_stored(blocks_of(joined), joined.shape[0], scratch[-1])]
-        yield signals[0], joined.usable
+        yield synchronise(signals, rate, names=names, correct=sync, **chosen)
+
+
+def store(scratch: IO[bytes], signal: Signal) -> Stored:
+    return _stored(blocks_of(signal), signal.shape[0], scratch)
 
 
 def blocks_of(signal: Signal) -> Iterator[np.ndarray]:

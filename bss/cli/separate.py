@@ -3,22 +3,33 @@
 import argparse
 import json
 import logging
-import re
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from ..checks import SOURCES, Signal, check_memory, check_microphones, check_sizes
-from ..separation import DEFAULT_METHOD, METHODS, check_options, find_method, separate
-from ..turns import Turn
+from ..checks import SOURCES, check_memory, check_microphones, check_seed, check_sizes
+from ..methods.registry import DEFAULT_METHOD, METHODS, check_options, find_method
+from ..recording import Recording, prepare
+from ..separation import separate
+from ..sync import Synchronised
+from ..turns import Turn, check_turns
+from . import rttm
 from .outputs import check_free, staged, write_tracks
-from .recording import add_input_arguments, blocks_of, inspect, opened
+from .recording import add_input_arguments, blocks_of, inspect, opened, store
+lazy from ..fullrank import driver
+lazy from ..fullrank.options import Options
+lazy from .picture import draw
 
 PICTURE, TURNS, RESIDUAL = "separation.png", "turns.rttm", "residual.wav"
 BAR = "separating {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+
+type Outputs = tuple[int, Iterable[np.ndarray], Any]
+"""The count; blocks of the sources and the residual; and what then has `turns` and `doubt`."""
 
 warn = logging.getLogger("bss").warning
 
@@ -28,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add("-n", "--sources", type=int, metavar="N", help="how many talk (default: count them)")
     add("-o", "--output", type=Path, metavar="DIR", help="default: the recording's name")
+    add("--turns", type=Path, metavar="FILE.rttm", help="who spoke when, from any diariser")
     add("--method", default=DEFAULT_METHOD, help=f"{', '.join(METHODS)} (default: %(default)s)")
     add("--plot", action="store_true", help=f"add {PICTURE}, with who spoke when, and spectrograms")
     add("--residual", action="store_true", help=f"add {RESIDUAL}: all that is no talker")
@@ -59,11 +71,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = dict(args.option)
-    if own := sorted(options.keys() & {"seed", "reference", "microphones", "method", "channels"}):
+    if own := sorted(
+        options.keys() & {"seed", "reference", "microphones", "method", "channels", "turns"}
+    ):
         raise ValueError(f"give {own[0]} as --{own[0]}, not with --option")
     if args.directions:
         options["directions"] = args.directions
-    check_options(find_method(args.method), options)
+    method = find_method(args.method)
+    check_options(method.load(), options)
+    check_seed(args.seed)
+    if args.turns:
+        method.check_follows_turns()
     if not args.each:
         _run_one(args, options)
         return 0
@@ -86,42 +104,68 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_one(args: argparse.Namespace, options: dict[str, Any]) -> None:
-    recording = inspect(args)
-    rate, n_channels = recording.sample_rate, len(recording.channels)
+    headers, method, name = inspect(args), find_method(args.method), args.files[0].stem
+    rate, n_channels = headers.sample_rate, len(headers.channels)
     check_sizes((n_channels, rate), rate, args.sources)  # the length is known only once decoded
     check_microphones(args.microphones, n_channels)
-    sync = not args.no_sync and args.microphones is None  # positions need the delays as they are
+    # Methods that use the positions need the delays as they are.
+    sync = not args.no_sync and (method.synchronised or args.microphones is None)
     folder = args.output or _folder_for(args.files[0])
     extras = [TURNS, *[RESIDUAL] * args.residual, *[PICTURE] * args.plot]
-    tracks = [f"source_{k}.wav" for k in SOURCES]
-    if {path.resolve() for path in args.files} & {(folder / n).resolve() for n in tracks + extras}:
+    lines = rttm.read(args.turns, name, must_match=args.each) if args.turns else []
+    files = rttm.name_files(lines, [RESIDUAL]) or {
+        f"source_{k}": f"source_{k}.wav" for k in SOURCES
+    }
+    speakers, tracks = list(files), list(files.values())
+    if lines and args.sources not in (None, len(files)):
+        raise ValueError(
+            f"{args.turns} has {len(files)} speakers, not {args.sources}; leave out -n"
+        )
+    _check_inputs_stay(args, [folder / each for each in tracks + extras])
+
+    names = tracks[: len(files) if lines else args.sources or 1] + extras
+    with (
+        staged(folder, names, args.force) as stage,
+        opened(headers, args, stage, sync) as mixture,
+        tempfile.TemporaryFile(dir=stage) as scratch,
+        tqdm(total=1.001, bar_format=BAR, leave=False, disable=None) as bar,
+    ):
+        turns = rttm.to_turns(lines, speakers, mixture.shape[1] / rate)
+        if method.finds_talkers:
+            recording = prepare(
+                mixture, args.reference, method.bridges_gaps, partial(store, scratch)
+            )
+            count, blocks, result = _stream(recording, turns, args, options, bar.update)
+        else:
+            count, blocks, result = _at_once(mixture, args, options)
+        names[:] = tracks[:count] + extras
+        check_free(folder, names, args.force)
+        paths = [stage / each for each in names if each.endswith(".wav")]
+        write_tracks(paths, (block[: len(paths)] for block in blocks), rate, mixture.shape[1])
+        (stage / TURNS).write_text(rttm.write(result.turns, name, speakers), encoding="utf-8")
+        if args.plot:
+            draw(paths, count, result.turns, stage / PICTURE)
+    if not args.sources and not lines:
+        warn("found %d talker%s", count, "s" if count > 1 else "")
+    if result.doubt:
+        warn("%s", result.doubt)
+    _list_outputs(folder, names)
+
+
+def _check_inputs_stay(args: argparse.Namespace, outputs: list[Path]) -> None:
+    places = {path.resolve() for path in outputs}
+    if any(path.resolve() in places for path in args.files):
         raise ValueError(
             "an output would replace the recording itself; give another folder with -o"
         )
+    if args.turns and args.turns.resolve() in places:
+        raise ValueError(f"an output would replace {args.turns}; give another folder with -o")
 
-    names = tracks[: args.sources or 1] + extras
-    with (
-        staged(folder, names, args.force) as stage,
-        opened(recording, args, stage, sync) as (mixture, channels),
-        tqdm(total=1.001, bar_format=BAR, leave=False, disable=None) as bar,
-    ):
-        count, blocks, result = _separate(mixture, channels, rate, args, options, bar.update)
-        names[:] = tracks[:count] + extras
-        check_free(folder, names, args.force)
-        paths = [stage / name for name in names if name.endswith(".wav")]
-        write_tracks(paths, (block[: len(paths)] for block in blocks), rate, mixture.shape[1])
-        (stage / TURNS).write_text(_rttm(result.turns, args.files[0].stem), encoding="utf-8")
-        if args.plot:
-            from .picture import draw
 
-            draw(paths, result.turns, stage / PICTURE)
-    if not args.sources:
-        warn("found %d talker%s", count, "s" * (count > 1))
-    if result.doubt:
-        warn("%s", result.doubt)
+def _list_outputs(folder: Path, names: list[str]) -> None:
     for name in names:
         print(folder / name)
-    for name in {*tracks, RESIDUAL, PICTURE} - set(names):
+    for name in {*(f"source_{k}.wav" for k in SOURCES), RESIDUAL, PICTURE} - set(names):
         if (folder / name).exists():
             warn("%s is from an earlier run", folder / name)
 
@@ -132,47 +176,38 @@ def _folder_for(recording: Path) -> Path:
     return folder.with_name(f"{folder.name}-talkers") if folder.is_file() else folder
 
 
-def _separate(
-    mixture: Signal,
-    channels: list[int],
-    sample_rate: int,
+def _stream(
+    recording: Recording,
+    turns: list[Turn],
     args: argparse.Namespace,
     options: dict[str, Any],
     progress: Callable[[float], object],
-) -> tuple[int, Iterable[np.ndarray], Any]:
-    """The count; blocks of the sources and the residual; and what then has `turns` and `doubt`.
+) -> Outputs:
+    seconds, count = recording.shape[1] / recording.sample_rate, args.sources
+    if turns:
+        turns, count = check_turns(turns, seconds, count)
+    stream = driver.stream(recording, count, turns or None, args.seed, Options(**options), progress)
+    return stream.n_sources, _with_residual(stream, recording), stream
 
-    The default method streams. The others need the whole recording at once.
-    """
-    options = {"reference": args.reference, "seed": args.seed, **options}
-    if args.method == DEFAULT_METHOD:
-        from ..streaming import separate_stream
 
-        options |= {"channels": channels, "sync": False, "progress": progress}
-        stream = separate_stream(mixture, sample_rate, args.sources, **options)
-        return stream.n_sources, _with_residual(stream, mixture, stream.reference), stream
+def _at_once(mixture: Synchronised, args: argparse.Namespace, options: dict[str, Any]) -> Outputs:
+    """Other methods than the default need the whole recording in memory."""
     check_memory(mixture.shape, args.sources or SOURCES[0])
-    options |= {"method": args.method, "microphones": args.microphones}
-    options["reference"] = None if args.reference is None else channels.index(args.reference)
-    result: Any = separate(mixture[:, :][channels], sample_rate, args.sources, **options)
+    reference = None if args.reference is None else mixture.usable.index(args.reference)
+    known = {"method": args.method, "microphones": args.microphones, "seed": args.seed}
+    samples = np.hstack([block[mixture.usable].astype(np.float32) for block in blocks_of(mixture)])
+    result: Any = separate(
+        samples, mixture.sample_rate, args.sources, reference=reference, **known | options
+    )
     return len(result.sources), [np.vstack([result.sources, result.residual])], result
 
 
-def _with_residual(
-    blocks: Iterable[np.ndarray], mixture: Signal, reference: int
-) -> Iterator[np.ndarray]:
+def _with_residual(blocks: Iterable[np.ndarray], recording: Recording) -> Iterator[np.ndarray]:
     at = 0
     for block in (part for whole in blocks for part in blocks_of(whole)):
-        heard = mixture[:, at : at + block.shape[1]][reference]
+        heard = recording.signal[:, at : at + block.shape[1]][recording.reference]
         yield np.vstack([block, heard - block.sum(axis=0)])
         at += block.shape[1]
-
-
-def _rttm(turns: list[Turn], recording: str) -> str:
-    """NIST's format, whose fields are separated by spaces."""
-    name = re.sub(r"\s", "_", recording)
-    line = "SPEAKER {} 1 {:.3f} {:.3f} <NA> <NA> source_{} <NA> <NA>\n"
-    return "".join(line.format(name, start, end - start, k + 1) for k, start, end in turns)
 
 
 def _option(text: str) -> tuple[str, Any]:

@@ -14,16 +14,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    output, recording = args.output, inspect(args)
+    output, headers = args.output, inspect(args)
     if output.suffix.lower() != ".wav":
         raise ValueError(f"the output is a WAV file, so its name must end in .wav, unlike {output}")
     if output.resolve() in {path.resolve() for path in args.files}:
         raise ValueError("the output would replace the recording itself; give another name with -o")
     with (
         staged(output.parent, [output.name], args.force) as stage,
-        opened(recording, args, stage) as (mixture, channels),
+        opened(headers, args, stage) as mixture,
     ):
-        blocks = (block[channels].T[None] for block in blocks_of(mixture))
-        size = mixture.shape[1], len(channels)
-        write_tracks([stage / output.name], blocks, recording.sample_rate, *size)
+        blocks = (block[mixture.usable].T[None] for block in blocks_of(mixture))
+        size = mixture.shape[1], len(mixture.usable)
+        write_tracks([stage / output.name], blocks, headers.sample_rate, *size)
     print(output)

@@ -60,9 +60,9 @@ def map_threads[Item, Result](
 
 
 def map_ahead[Item, Result](
-    function: Callable[[Item], Result], items: Sequence[Item], most: int
+    function: Callable[[Item], Result], items: Sequence[Item], most: int = 4
 ) -> Iterator[Result]:
-    """A lazy `map`, which works on at most so many items at once and shares the threads out."""
+    """A lazy `map`, which shares the threads out. `most` items at once bound its memory."""
     count = min(thread_count(), len(items), most)
     if count <= 1:
         yield from map(function, items)

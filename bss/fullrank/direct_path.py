@@ -6,57 +6,36 @@ band carry its good decisions down there, and up to bins that it never classifie
 needed.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
-import scipy.fft
 
-from ..peaks import vertex
-from .subspace import Subspace, adjoint
+from ..spatial import peak_delays, steering
+from ..vectors import adjoint
+from .subspace import Subspace
 
-OVERSAMPLING = 8  # of the cross-correlation, before its peak is interpolated
 GAIN_BAND = 1000  # hertz over which gains are averaged
 DIRECT_TO_DIFFUSE = 6.0
 MISMATCH = 0.02  # how far, in relative power, a talker may lie from its direct path
 
 
-def peak_delays(
-    cross: np.ndarray, spacing: float, any_sign: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """The delay in seconds, and the sign, that best explain (..., bins) cross-spectra."""
-    size = 2 * OVERSAMPLING * cross.shape[-1]
-    correlation = scipy.fft.irfft(cross, size)
-    heights = np.abs(correlation) if any_sign else correlation
-    peak = heights.argmax(axis=-1)[..., None]
-    before, top, after = (
-        np.take_along_axis(correlation, (peak + k) % size, -1) for k in (-1, 0, 1)
-    )
-    lag = peak + vertex(*(np.sign(top) * each for each in (before, top, after)))
-    return ((lag / size + 0.5) % 1 - 0.5)[..., 0] / spacing, np.sign(top[..., 0])
-
-
 def fit_direct_paths(centroids: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """From aligned (sources, channels, bins) centroids to steering vectors at these frequencies."""
     n_known, reach = centroids.shape[-1], round(GAIN_BAND / frequencies[1] / 2)
-    delays, polarities = peak_delays(
-        centroids * centroids[:, :1].conj(), frequencies[1], any_sign=True
+    phases = steering(
+        peak_delays(centroids * centroids[:, :1].conj(), frequencies[1])[0], frequencies
     )
-    phases = polarities[..., None] * np.exp(-2j * np.pi * delays[..., None] * frequencies)
     centres = np.minimum(np.arange(len(frequencies)), n_known - 1)
     low, high = np.clip(centres + np.array([[-reach], [reach]]), 0, n_known - 1)
     cumulative = np.cumsum(np.abs(centroids) ** 2, axis=-1, dtype=float)
     return np.sqrt(cumulative[..., high] - cumulative[..., low]) * phases
 
 
-def starting_covariances(
-    steering: np.ndarray, subspace: Subspace, distinct: Sequence[int]
-) -> np.ndarray:
+def starting_covariances(paths: np.ndarray, subspace: Subspace) -> np.ndarray:
     """(bins, sources, dimensions, dimensions): a direct path plus sound from everywhere."""
     n_channels = subspace.covariance.shape[1]
     diffuse = subspace.covariance * (1 + MISMATCH * n_channels * np.eye(n_channels))
     diffuse = subspace.whitening @ diffuse @ adjoint(subspace.whitening)
     diffuse += 1e-6 * np.eye(diffuse.shape[-1])
-    paths = subspace.whitening[..., list(distinct)] @ steering.T
+    paths = subspace.whitening @ paths.T
     norms = np.einsum("fin,fin->fn", paths.conj(), np.linalg.solve(diffuse, paths)).real
     direct = np.einsum("fin,fjn->fnij", paths, paths.conj()) / (norms[..., None, None] + 1e-30)
     return DIRECT_TO_DIFFUSE * direct + diffuse[:, None]

@@ -24,11 +24,11 @@ def fit(
 ) -> tuple[np.ndarray, list[np.ndarray], float]:
     """New variances and covariances, and the log-likelihood per slot before the last update.
 
-    Arrays are as in `Model`. Without `learn`, only the talkers' variances change. The
+    Arrays are as in `Parameters` and `Activity`. Without `learn`, only the talkers' variances change. The
     upper ranges stop after their share of the iterations.
     """
     variances = np.array(variances, order="C")
-    bins, likelihoods = _Bins(z, covariances, variances), np.empty(len(z))
+    bins, likelihoods = _Bins(z, covariances, variances), np.full(len(z), np.nan)
     powers, counts = np.empty((2, *variances.shape), np.float32)
     traces = np.empty(variances.shape[1:], np.float32)
 

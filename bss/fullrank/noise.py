@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import uniform_filter
 
 from ..compiled.threads import map_threads
-from .gaps import find_gaps
+from ..spatial import QUIETEST, noise_floor, smoothed
+from ..vectors import adjoint
 from .pooling import band_size
-from .subspace import adjoint
 
-QUIETEST = 0.12  # of a bin's slots, which stand for its floor
-ABOVE_FLOOR = 4.0  # in power, over that floor in each direction: noise seldom gets there
+ABOVE_FLOOR = 4.0  # in power, over the noise floor in each direction: noise seldom gets there
 LOADING = 0.01  # of the noise's power, in every direction
 QUIET_SHARE = 0.2  # of the frames
 STEADY = 0.3  # the 1st percentile of power over the 25th: more in noise, far less in speech
@@ -40,22 +38,20 @@ class Noise:
 
 
 def above_floor(x: np.ndarray, power: np.ndarray) -> np.ndarray:
-    """Which slots of (bins, channels, frames) stand out from their bin's quietest moments."""
-    smooth, intact = uniform_filter(power, (3, 7)), ~find_gaps(x).any(axis=0)
-    if not intact.any():
+    """Where (bins, channels, frames) stand out from their bin's quietest moments with sound."""
+    smooth, sounding = smoothed(power), power.any(axis=0)
+    if not sounding.any():
         return np.zeros(power.shape, bool)
-    quiet = intact & (smooth <= np.quantile(smooth[:, intact], QUIETEST, axis=-1, keepdims=True))
-    covariance = (x * quiet[:, None]) @ adjoint(x) / np.float32(QUIETEST * intact.sum())
-    loading = LOADING * np.einsum("fii->f", covariance).real + 1e-8 * power.mean() + 1e-30
+    quiet = sounding & (smooth <= noise_floor(smooth[:, sounding])[:, None])
+    covariance = (x * quiet[:, None]) @ adjoint(x) / np.float32(QUIETEST * sounding.sum())
+    return _over_noise(x, covariance, 1e-8 * power.mean() + 1e-30) > ABOVE_FLOOR
+
+
+def _over_noise(x: np.ndarray, covariance: np.ndarray, least: float) -> np.ndarray:
+    """(bins, frames): the power over the noise's, in each direction. Loads `covariance` in place."""
+    loading = LOADING * np.einsum("fii->f", covariance).real + least
     covariance += loading[:, None, None] * np.eye(x.shape[1], dtype=np.float32)
-    return intact & (_inner(x, np.linalg.inv(covariance) @ x) > ABOVE_FLOOR * x.shape[1])
-
-
-def sounding_frames(spectrogram: np.ndarray) -> np.ndarray | slice:
-    """Leave out digital silence, which would teach the model that there is no noise."""
-    levels = np.abs(spectrogram[:, 2::8]).sum(axis=(0, 1))  # an offset reaches only bins 0 and 1
-    sounding = levels >= 1e-5 * levels.mean()
-    return slice(None) if sounding.all() else np.flatnonzero(sounding)
+    return _inner(x, np.linalg.inv(covariance) @ x) / x.shape[1]
 
 
 def estimate_noise(z: np.ndarray, frequencies: np.ndarray) -> Noise:
@@ -76,14 +72,12 @@ def estimate_noise(z: np.ndarray, frequencies: np.ndarray) -> Noise:
 
 def _in_band(z: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
     """The covariance, the ratios, how steady the band's quietest frames are, and its tones."""
-    _, size, n_frames = z.shape
-    power = _smoothed(_inner(z, z))
+    n_frames = z.shape[-1]
+    power = _pooled(_inner(z, z))
     levels = (power / (np.sort(power)[:, n_frames // 10, None] + 1e-12)).mean(axis=0)
     quiet = z[..., np.argsort(levels, kind="stable")[: 1 + int(QUIET_SHARE * n_frames)]]
     covariance = quiet @ adjoint(quiet) / quiet.shape[-1]
-    loading = LOADING * np.einsum("fii->f", covariance).real + 1e-9
-    covariance += loading[:, None, None] * np.eye(size, dtype=np.float32)
-    ratios = _smoothed(_inner(z, np.linalg.inv(covariance) @ z)) / size
+    ratios = _pooled(_over_noise(z, covariance, 1e-9))
 
     edge = min(3, (n_frames - 1) // 2)  # the first and last frames are partly padding
     rumble = len(z) // 3  # in the lowest band, these bins are steady in any room
@@ -98,7 +92,7 @@ def _inner(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return (a.conj() * b).real.sum(axis=1)
 
 
-def _smoothed(power: np.ndarray) -> np.ndarray:
+def _pooled(power: np.ndarray) -> np.ndarray:
     """The mean over 3 x 3 slots."""
     for _ in range(2):
         padded = np.concatenate([power[:1], power, power[-1:]])

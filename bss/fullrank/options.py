@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 from numbers import Integral
 
+from ..align import Aligner
+
 
 @dataclass(frozen=True)
 class Options:
     """Each can switch off a stage, for the ablation."""
 
+    aligner: str | Aligner | None = None
+    """Aligns the 2007 method's classes, in place of the built-in aligners."""
     delays: bool = True
     """Start the classes from fitted direct paths, and not from each bin's own centroids."""
     splits: bool = True

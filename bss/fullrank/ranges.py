@@ -14,15 +14,17 @@ class Range(NamedTuple):
     """Hertz."""
     size: int
     """The most frames times dimensions in a covariance."""
+    rough_size: int
+    """The same in a rough fit, which keeps at least one frame."""
     effort: float
     """Its share of any number of iterations."""
 
 
 RANGES = (
-    Range(4000 / 3, 24, 1.0),
-    Range(4000, 24, 0.45),
-    Range(8000, 16, 0.3),
-    Range(np.inf, 12, 0.2),
+    Range(4000 / 3, 24, 9, 1.0),
+    Range(4000, 24, 9, 0.45),
+    Range(8000, 16, 0, 0.3),
+    Range(np.inf, 12, 0, 0.2),
 )
 
 

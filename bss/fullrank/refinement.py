@@ -23,12 +23,15 @@ FRAME_WEIGHT, BIN_WEIGHT = 0.25, 0.3  # of each adjacent slot
 LOCAL_FLOOR, BAND_FLOOR = 0.1, 1e-4  # the priors can favour a class, but not rule one out
 
 
-@dataclass(frozen=True)
-class Start:
+class Start(NamedTuple):
     covariances: np.ndarray
     """(bins, classes, dimensions, dimensions), of the whitened observations."""
     activity: np.ndarray
     """(frames, classes, bands): each one's share of the lowest bands, or of all."""
+    allowed: np.ndarray | None = None
+    """(frames, classes) booleans, if it is known who speaks when. Other frames are learnt last."""
+    handicap: float = 0.0
+    """Nats per time-frequency bin by which it must beat other starts."""
 
 
 @dataclass(frozen=True)

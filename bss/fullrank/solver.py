@@ -1,8 +1,8 @@
 """The reverberation model in one frequency bin: its likelihood, gradient and Wiener filter.
 
 What talker n says in frame t reaches the microphones over frames t to t + L - 1. Stacked, those
-L x M values are Gaussian with covariance v_n(t) R_n: a variance for each frame, and for each bin one
-matrix that holds the talker's direction, reverberation and the frames' overlap. This is the
+L x M values are Gaussian with covariance v_n(t) R_n: a variance for each frame, and one matrix
+that holds the talker's direction, reverberation and the frames' overlap. This is the
 multi-frame extension (Sawada et al. 2022) of the full-rank model (Duong, Vincent and Gribonval
 2010). The covariance S of a whole bin z is then banded, so the likelihood needs no approximation.
 

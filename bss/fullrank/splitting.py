@@ -11,10 +11,10 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.sparse.linalg import eigsh
 from scipy.special import expit
 
+from ..spatial import SPEECH_BAND, bins_in, packed
 from ..vectors import unit
 from .refinement import Classes, Start
 
-BAND, EVERY = (120, 3000), 2  # hertz, and the step in bins
 OVERLAP = 3  # frames closer than this share samples, and so lean alike by chance
 MAX_SPLITS = 3  # each costs a trial
 
@@ -23,8 +23,7 @@ def splits(
     z: np.ndarray, frequencies: np.ndarray, start: Start, classes: Classes
 ) -> Iterator[Start]:
     """The two most alike classes are merged, and the one so freed takes half of another."""
-    low, high = np.searchsorted(frequencies, BAND)
-    bins = slice(low, high, EVERY)
+    bins = bins_in(frequencies, SPEECH_BAND, step=2)
     z, shapes, shares = z[bins], classes.covariances[bins], classes.posteriors[..., bins]
     likeness = np.einsum("fnij,fmji->nm", shapes, shapes).real
     likeness /= np.sqrt(np.outer(likeness.diagonal(), likeness.diagonal()))
@@ -38,7 +37,7 @@ def splits(
         activity[:, merged] += activity[:, freed]
         activity[:, freed] = activity[:, n] * leanings[n][1][:, None]
         activity[:, n] -= activity[:, freed]
-        yield Start(covariances, activity)
+        yield start._replace(covariances=covariances, activity=activity)
 
 
 def _leaning(z: np.ndarray, shape: np.ndarray, shares: np.ndarray) -> tuple[float, np.ndarray]:
@@ -46,9 +45,9 @@ def _leaning(z: np.ndarray, shape: np.ndarray, shares: np.ndarray) -> tuple[floa
     identity = np.eye(z.shape[1], dtype=np.float32)
     u = unit(np.linalg.inv(np.linalg.cholesky(shape + 1e-4 * identity)) @ z, 1)
     products, weights = u[:, :, None] * u[:, None].conj(), shares[:, None, None] ** 2
-    packed = products.real + products.imag
-    packed -= (packed * weights).sum(-1, keepdims=True) / (weights.sum(-1, keepdims=True) + 1e-20)
-    deviations = (packed * weights).reshape(-1, z.shape[-1])
+    values = packed(products)
+    values -= (values * weights).sum(-1, keepdims=True) / (weights.sum(-1, keepdims=True) + 1e-20)
+    deviations = (values * weights).reshape(-1, z.shape[-1])
     apart = np.triu(deviations.T @ deviations, OVERLAP).astype(float)
     (strength,), way = eigsh(apart + apart.T + 1e-9, 1, which="LA", v0=np.ones(len(apart)))
     way = gaussian_filter1d(way[:, 0], 1)

@@ -15,6 +15,11 @@ MAX_FALL, MAX_RISE = 0.2, 3.0  # the ratios up to which a variance's step is len
 LEAST, MOST = 1e-9, 1e6  # a variance, where z has unit variance; a pure tone can ruin the sums
 
 
+def bin_powers(z: np.ndarray) -> np.ndarray:
+    """(frames, 1, bins): the squared norm of each observation."""
+    return np.ascontiguousarray((z.real**2 + z.imag**2).sum(axis=1).T[:, None])
+
+
 def update_variances(
     variances: np.ndarray,
     traces: np.ndarray,

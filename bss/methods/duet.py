@@ -18,7 +18,7 @@ from scipy.ndimage import gaussian_filter, maximum_filter
 from ..acoustics import SPEED_OF_SOUND
 from ..compiled.jit import kernel
 from ..masks import binary_masks, separate_by_masks
-from ..peaks import vertex
+from ..spatial import vertex
 from ..task import Separation, Task
 from .channels import matched_channels
 from .options import check_number, checked_stft

@@ -83,9 +83,6 @@ def analyse(task: Task, *, window: float, hop: float, iterations: int) -> Analys
     return Analysis(bins, stft, synthesise)
 
 
-fdica.analyse = analyse  # type: ignore[attr-defined]
-
-
 def _power_shares(powers: np.ndarray) -> np.ndarray:
     """Each output's share of a slot. Silence gets the bin's usual shares, which sway no aligner."""
     total = powers.sum(axis=0)

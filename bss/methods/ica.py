@@ -1,5 +1,7 @@
 """Independent component analysis of instantaneous mixtures, by non-Gaussianity."""
 
+from functools import partial
+
 import numpy as np
 from sklearn.decomposition import FastICA
 
@@ -20,11 +22,12 @@ def ica(task: Task, *, iterations: int = 200) -> Separation:
     model = FastICA(task.n_sources, max_iter=iterations, tol=1e-6, random_state=task.seed)
     outputs = model.fit_transform(signals[channels].T)
     mixing = (signals @ outputs / len(outputs)).T  # the outputs are white, so this is least squares
-
-    def apply(signals: np.ndarray) -> np.ndarray:
-        return mixing[:, [task.reference]] * model.components_ @ signals[channels]
-
+    apply = partial(_demix, mixing[:, [task.reference]] * model.components_, channels)
     images = None
     if task.want_images:
         images = mixing[..., None] * (model.components_ @ task.mixture[channels])[:, None]
     return Separation(sources=apply(task.mixture), images=images, apply=apply)
+
+
+def _demix(matrix: np.ndarray, channels: list[int], signals: np.ndarray) -> np.ndarray:
+    return matrix @ signals[channels]

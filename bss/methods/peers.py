@@ -17,6 +17,7 @@ from types import FunctionType, SimpleNamespace
 import numpy as np
 import pyroomacoustics
 
+from ..stft import Stft
 from ..task import Separation, Task
 from .channels import determined_channels
 from .linear import DITHER, dithered, regress, separate_by_filters, transform, whitening
@@ -86,21 +87,28 @@ def fastmnmf2(
     gains = np.stack([(transform(diagonaliser, image) / diagonal).real for image in images])
     to_microphones = regress(everything, spectrogram) @ np.linalg.inv(diagonaliser)
 
-    def filter_to(microphones: list[int] | slice, signals: np.ndarray) -> np.ndarray:
-        heard = stft.forward(signals[channels].astype(float))
-        parts = gains * transform(diagonaliser @ reduction, heard)
-        images = np.stack([transform(to_microphones[:, microphones], part) for part in parts])
-        return stft.inverse(images, signals.shape[-1]).astype(np.float32)
+    filters = partial(_wiener_filter, stft, channels, diagonaliser @ reduction, gains)
+    apply = partial(filters, to_microphones[:, task.reference])
+    images = None
+    if task.want_images:
+        images = np.stack(
+            [filters(each, task.mixture) for each in to_microphones.swapaxes(0, 1)], 1
+        )
+    return Separation(sources=apply(task.mixture), images=images, stft=stft, apply=apply)
 
-    def apply(signals: np.ndarray) -> np.ndarray:
-        return filter_to([task.reference], signals)[:, 0]
 
-    return Separation(
-        sources=apply(task.mixture),
-        images=filter_to(slice(None), task.mixture) if task.want_images else None,
-        stft=stft,
-        apply=apply,
-    )
+def _wiener_filter(
+    stft: Stft,
+    channels: list[int],
+    diagonaliser: np.ndarray,
+    gains: np.ndarray,
+    to_microphone: np.ndarray,
+    signals: np.ndarray,
+) -> np.ndarray:
+    """FastMNMF2's outputs at one microphone."""
+    parts = gains * transform(diagonaliser, stft.forward(signals[channels].astype(float)))
+    outputs = np.vstack([transform(to_microphone[:, None], part) for part in parts])
+    return stft.inverse(outputs, signals.shape[-1]).astype(np.float32)
 
 
 def _diagonalising_start(spectrogram: np.ndarray, n_sources: int) -> np.ndarray:

@@ -64,6 +64,3 @@ def analyse(
         return separate_by_masks(task, stft, permute(masks, permutations))
 
     return Analysis(bins, stft, synthesise)
-
-
-sawada2007.analyse = analyse  # type: ignore[attr-defined]

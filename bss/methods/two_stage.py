@@ -19,7 +19,7 @@ with `posteriors` and `centroids`. It is also given `seed` and `frequencies` if 
 
 @dataclass(frozen=True)
 class Analysis:
-    """What a method's attribute `analyse(task, **options)` returns."""
+    """What `analyse(task, **options)` returns, in the module of a two-stage method."""
 
     bins: Bins
     stft: Stft

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ..stft import Stft
-from .gains import BAND_EDGES, WINDOW, find_gain
+from ..spatial import SPEECH_BAND, bins_in, coarse_stft, noise_floor, smoothed
+from .gains import WINDOW, find_gain
 from .tracks import Curve, Track
 
 LOOK = 60.0  # seconds, around the largest change, in which a pair is judged
 REACTION = 8  # frames, a quarter of a second, in which automatic gain answers a change of level
 AUTOMATIC = 0.3  # correlation of the changes of gain and level, above which the gain is automatic
-FLOOR = 0.08  # the quantile of a bin's level that stands for the room's steady noise
 MISMATCH = 0.3  # of a step: the floor must follow it this closely, in most bins
 
 
@@ -36,12 +35,14 @@ def find_gains(tracks: Sequence[Track]) -> list[Curve | None]:
 
 def _judge(track: Track, gain: Curve) -> tuple[bool, bool]:
     """Whether the gain is automatic; and whether the track's own levels show it."""
-    stft = Stft.from_seconds(track.sample_rate, WINDOW, WINDOW / 2)
-    count = min(len(gain.times), round(2 * LOOK / WINDOW))
+    stft = coarse_stft(track.sample_rate, WINDOW)
+    count = min(len(gain.times), round(LOOK * track.sample_rate / stft.hop))
     largest = int(np.abs(np.cumsum(gain.values - gain.values.mean())).argmax())
     first = int(np.clip(largest - count // 2, 0, len(gain.times) - count))
-    bins = slice(*np.searchsorted(stft.frequencies(track.sample_rate)[:-1], BAND_EDGES[::3]))
-    powers = np.abs(track.spectra(stft, (first - 1) * stft.hop, count, bins)) ** 2 + 1e-20
+    bins = bins_in(stft.frequencies(track.sample_rate)[:-1], SPEECH_BAND)
+    powers = (
+        np.abs(track.spectra(stft, first * stft.hop - stft.length // 2, count, bins)) ** 2 + 1e-20
+    )
     gains = gain.values[first : first + count]
     recent = np.convolve(powers.sum(axis=1), np.exp(-np.arange(6 * REACTION) / REACTION))[:count]
     levels = np.log(recent)
@@ -54,6 +55,6 @@ def _judge(track: Track, gain: Curve) -> tuple[bool, bool]:
     if high.all() or not high.any():
         return False, False
     step = np.median(gains[high]) - np.median(gains[~high])
-    smooth = np.log(uniform_filter1d(uniform_filter1d(powers, 3, axis=0), 9, axis=1).clip(1e-20))
-    floors = [np.quantile(smooth[side], FLOOR, axis=0) / 2 for side in (high, ~high)]
+    smooth = smoothed(powers.T).clip(1e-20)
+    floors = [np.log(noise_floor(smooth[:, side])) / 2 for side in (high, ~high)]
     return False, bool(np.median(np.abs(floors[0] - floors[1] - step)) < MISMATCH * step)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ..sampling import spread
+from ..spatial import steering
 from .lag_fitting import fit_lags, link_up
 from .offsets import coarse_lag
 from .patterns import Links, Patterns, find_patterns
@@ -19,11 +20,11 @@ ARRIVALS, LATE = 0.07, 1e-3
 ACROSS_A_ROOM = 0.012  # seconds. Much more than this blurs the patterns, and with them those peaks.
 ONE_SIDED = 0.45  # links that agree in sign by this margin may be drift, or else a talker who moves
 # It is drift if the fitted lags leave under this share of the links' delays, as movement does not,
-# and change by these seconds. A track that is late is probably another recorder, and needs less.
-DRIFT, DRIFT_IF_LATE = (0.5, 3e-5), (0.9, 6e-6)
+# and change by these seconds.
+UNEXPLAINED, LEAST_DRIFT = 0.5, 3e-5
 RATES = np.arange(-400, 401, 10) * 1e-6  # of drift. Most quartz clocks are within 100 ppm.
 RATE_SEGMENTS, RATE_DISTANCES = 41, (1, 2, 4)  # over which the first estimate of a rate is made
-SHEER = 1e-6  # seconds that a jump takes
+JUMP_SECONDS = 1e-6  # that a jump takes, since the lag is a function of time
 JUMP_LIKENESS, JUMP_SEGMENTS = 0.6, 24  # share of a usual link's, with so many tried on each side
 
 
@@ -43,7 +44,7 @@ class Clock:
         """The lag in seconds, if it is steady enough to be a delay within one recorder."""
         if self.lag is None:
             return 0.0
-        return float(self.lag.values[0]) if np.ptp(self.lag.values) < DRIFT[1] else None
+        return float(self.lag.values[0]) if np.ptp(self.lag.values) < LEAST_DRIFT else None
 
 
 def seem_in_step(reference: Track, other: Track) -> bool:
@@ -73,10 +74,12 @@ def find_clock(reference: Track, other: Track) -> Clock | None:
     sharp = replace(find_patterns(reference, corrected, Curve.constant(0)), lags=lags)
     lags, links = fit_lags(sharp, cuts, nearest=len(lags))
     is_late = np.abs(lags).min() > LATE
-    most_left, least = DRIFT_IF_LATE if is_late else DRIFT
-    if cuts or (_left_by(lags, links) < most_left and np.ptp(lags) > least):
+    if cuts or (_left_by(lags, links) < UNEXPLAINED and np.ptp(lags) > LEAST_DRIFT):
         jumps = tuple(
-            (float(sharp.times[k - 1 : k + 1].mean()) + SHEER / 2, float(lags[k] - lags[k - 1]))
+            (
+                float(sharp.times[k - 1 : k + 1].mean()) + JUMP_SECONDS / 2,
+                float(lags[k] - lags[k - 1]),
+            )
             for k in cuts
         )
         return Clock(_curve(sharp.times, lags, cuts), jumps)
@@ -99,9 +102,9 @@ def _first_lags(patterns: Patterns) -> np.ndarray:
     values, times = patterns.at(np.zeros_like(patterns.lags)).values, patterns.times
     scores = np.zeros((len(values), len(RATES)), np.float32)
     for distance in (each for each in RATE_DISTANCES if each < len(values)):
-        turns = np.outer(patterns.hertz, RATES * (times[distance] - times[0]))
+        turned = steering(-RATES * (times[distance] - times[0]), patterns.hertz)
         cross = values[distance:] * values[:-distance].conj()
-        scores[:-distance] += (cross @ np.exp(2j * np.pi * turns).astype(cross.dtype)).real ** 3
+        scores[:-distance] += (cross @ turned.T).real ** 3
     scores = uniform_filter1d(scores, RATE_SEGMENTS, axis=0) + 0.05 * scores.mean(axis=0)
     lags = np.cumsum(RATES[scores.argmax(axis=1)] * np.diff(times, prepend=times[0]))
     return lags + patterns.lags[0]
@@ -143,11 +146,11 @@ def _left_by(lags: np.ndarray, links: Links) -> float:
 
 
 def _curve(times: np.ndarray, lags: np.ndarray, cuts: list[int]) -> Curve:
-    """Through the segments' lags: on to both ends of the recording, and sheer at each cut."""
+    """Through the segments' lags: on to both ends of the recording, with a jump at each cut."""
     if len(times) < 2:
         return Curve(times, lags)
     places = np.repeat(cuts, 2).astype(int)
     middles = (times[places] + times[places - 1]) / 2
-    times = np.insert(times, places, middles + np.tile([0, SHEER], len(cuts)))
+    times = np.insert(times, places, middles + np.tile([0, JUMP_SECONDS], len(cuts)))
     lags = np.insert(lags, places, lags[places - np.tile([1, 0], len(cuts))])
     return Curve(*(np.pad(each, 2, "reflect", reflect_type="odd") for each in (times, lags)))

@@ -13,18 +13,19 @@ from scipy.ndimage import uniform_filter1d
 
 from ..compiled.threads import map_threads
 from ..sampling import spread
+from ..spatial import coarse_stft, noise_floor, phase_transform, smoothed, spherical_kmeans
 from ..stft import Stft
 from ..vectors import unit
 from .tracks import Curve, Track, frame_blocks
 
-WINDOW = 0.064  # seconds
+WINDOW = 0.064  # seconds. In longer ones, a change of talker passes for one of gain.
 BAND_EDGES = 100, 600, 1400, 3000  # hertz. A gain moves all three bands, and movement does not.
 LEARNT_BLOCKS = 12
 MAX_GROUPS, GROUP_FRAMES = 12, 40
-# A slot counts fully from so many nats of power over its bin's floor, and never less than this.
+# A time-frequency bin counts fully from so many nats of power over the noise floor, and never less than this.
 OVER_NOISE, NOISE_WEIGHT = 3.0, 0.1
-CONCENTRATION = 1.5  # of a slot's weight, about its group's phase difference
-LEAST_SPREAD = 0.03  # nats: no slot's ratio is surer than this
+CONCENTRATION = 1.5  # of a bin's weight, about its group's phase difference
+LEAST_SPREAD = 0.03  # nats: no bin's ratio is surer than this
 # Nats from frame to frame that the smoothing allows for: at first, and once it looks automatic.
 LEAST_CHANGE, AUTOMATIC_CHANGE = 0.002, 0.02
 LEAST_GAIN = 0.027  # nats of deviation, as from a step of 0.5 dB; less does little harm
@@ -34,7 +35,7 @@ AGREEMENT = 0.7  # each band must follow at least this share of the gain
 
 
 @dataclass(frozen=True)
-class _Slots:
+class _Bins:
     """Each is (frames, bins)."""
 
     ratios: np.ndarray
@@ -56,37 +57,39 @@ class _Groups:
     ratios: np.ndarray
     variances: np.ndarray
 
-    def classify(self, slots: _Slots) -> tuple[np.ndarray, np.ndarray]:
-        """Each frame's group, and each slot's weight."""
-        weights = _above(slots.levels, self.floors)
-        labels = (_marks(slots.phases, weights, self.usual) @ self.centres.T).argmax(axis=1)
-        fit = (slots.phases * self.phases[labels].conj()).real
+    def classify(self, bins: _Bins) -> tuple[np.ndarray, np.ndarray]:
+        """Each frame's group, and each bin's weight."""
+        weights = _above(bins.levels, self.floors)
+        labels = (_marks(bins.phases, weights, self.usual) @ self.centres.T).argmax(axis=1)
+        fit = (bins.phases * self.phases[labels].conj()).real
         return labels, weights * np.exp(np.float32(CONCENTRATION) * (fit - 1))
 
 
 def find_gain(reference: Track, other: Track, agreement: float = AGREEMENT) -> Curve | None:
     """Nats by which `other` is louder than usual, or None if that does not clearly change."""
-    stft = Stft.from_seconds(reference.sample_rate, WINDOW, WINDOW / 2)
+    stft = coarse_stft(reference.sample_rate, WINDOW)
     edges = np.searchsorted(stft.frequencies(reference.sample_rate)[:-1], BAND_EDGES)
     n_frames = reference.n_samples // stft.hop + 1
     blocks = list(frame_blocks(n_frames, stft))
 
-    def read(block: int) -> _Slots:
+    def read(block: int) -> _Bins:
         start, count = blocks[block]
-        return _slots(reference, other, stft, start - stft.hop, count, slice(edges[0], edges[-1]))
+        return _compare(
+            reference, other, stft, start - stft.length // 2, count, slice(edges[0], edges[-1])
+        )
 
     learnt = spread(range(len(blocks)), LEARNT_BLOCKS)
     sample = dict(zip(learnt, map_threads(read, learnt), strict=True))
-    joined = _Slots(*map(np.vstack, zip(*(vars(s).values() for s in sample.values()), strict=True)))
+    joined = _Bins(*map(np.vstack, zip(*(vars(s).values() for s in sample.values()), strict=True)))
     if np.isfinite(joined.levels[:, 0]).sum() < GROUP_FRAMES:
         return None
     groups = _learn(joined)
 
     def measure(block: int) -> tuple[np.ndarray, ...]:
-        slots = sample[block] if block in sample else read(block)
-        labels, weights = groups.classify(slots)
+        bins = sample[block] if block in sample else read(block)
+        labels, weights = groups.classify(bins)
         weights /= groups.variances[labels]
-        excess = weights * (slots.ratios - groups.ratios[labels])
+        excess = weights * (bins.ratios - groups.ratios[labels])
         return labels, *(np.add.reduceat(e, edges[:-1] - edges[0], 1) for e in (excess, weights))
 
     parts = zip(*map_threads(measure, range(len(blocks))), strict=True)
@@ -108,9 +111,9 @@ def is_step(gain: np.ndarray) -> bool:
     return bool((np.minimum(gain - low, high - gain) < 0.15 * (high - low)).mean() > 0.9)
 
 
-def _slots(
+def _compare(
     reference: Track, other: Track, stft: Stft, start: int, n_frames: int, bins: slice
-) -> _Slots:
+) -> _Bins:
     (ours, our_peak), (theirs, their_peak) = (
         track.scaled_spectra(stft, start, n_frames, bins) for track in (reference, other)
     )
@@ -121,7 +124,7 @@ def _slots(
     levels = our_log + their_log
     silent = np.minimum(our_size.max(axis=1), their_size.max(axis=1)) < SILENT
     levels[np.convolve(silent, np.ones(5))[2:-2] > 0] = -np.inf
-    return _Slots(their_log - our_log, theirs * ours.conj() * (1 / (our_size * their_size)), levels)
+    return _Bins(their_log - our_log, phase_transform(theirs * ours.conj()), levels)
 
 
 def _above(levels: np.ndarray, floors: np.ndarray) -> np.ndarray:
@@ -133,22 +136,19 @@ def _marks(phases: np.ndarray, weights: np.ndarray, usual: np.ndarray) -> np.nda
     return uniform_filter1d(((phases - usual) * weights).view(np.float32), 3, axis=0)
 
 
-def _learn(slots: _Slots) -> _Groups:
-    heard = np.flatnonzero(np.isfinite(slots.levels[:, 0]))
-    floors = np.quantile(slots.levels[spread(heard.tolist(), 500)], 0.3, axis=0).astype(np.float32)
-    weights = _above(slots.levels, floors)
-    usual = (slots.phases * weights).sum(axis=0) / weights.sum(axis=0)
-    marks = _marks(slots.phases, weights, usual)
+def _learn(bins: _Bins) -> _Groups:
+    heard = np.flatnonzero(np.isfinite(bins.levels[:, 0]))
+    floors = noise_floor(smoothed(bins.levels[heard].T))
+    weights = _above(bins.levels, floors)
+    usual = (bins.phases * weights).sum(axis=0) / weights.sum(axis=0)
+    marks = _marks(bins.phases, weights, usual)
     centres = marks[spread(heard.tolist(), min(MAX_GROUPS, len(heard) // GROUP_FRAMES))]
-    one_hot = np.eye(len(centres), dtype=np.float32)
-    for _ in range(5):  # spherical k-means
-        members = one_hot[:, (marks @ unit(centres).T).argmax(axis=1)]
-        centres = members @ marks
-    centres = unit(centres)
-    phases = (members @ (slots.phases * weights).view(np.float32)).view(np.complex64)
-    phases /= np.abs(phases) + np.float32(1e-12)
+    centres, members = spherical_kmeans(marks, unit(centres), iterations=5)
+    one_hot, members = np.eye(len(centres), dtype=np.float32), members.astype(np.float32)
+    phases = (members @ (bins.phases * weights).view(np.float32)).view(np.complex64)
+    phases = phase_transform(phases)
     groups = _Groups(floors, usual, centres, phases, centres, centres)
-    labels, weights = groups.classify(slots)
+    labels, weights = groups.classify(bins)
     members, gain = one_hot[:, labels], np.zeros((len(labels), 1), np.float32)
 
     def means(values: np.ndarray) -> np.ndarray:
@@ -157,8 +157,8 @@ def _learn(slots: _Slots) -> _Groups:
         return (sums + sums.sum(axis=0) / counts.sum(axis=0)) / (counts + 1)
 
     for _ in range(3):  # the ratios and the gain, in turn
-        ratios = means(slots.ratios - gain)
-        excess = slots.ratios - ratios[labels]
+        ratios = means(bins.ratios - gain)
+        excess = bins.ratios - ratios[labels]
         variances = means((excess - gain) ** 2) + np.float32(LEAST_SPREAD**2)
         sure = weights / variances[labels]
         gain = (np.vecdot(sure, excess) / (sure.sum(axis=1) + np.float32(1e-9)))[:, None]

@@ -9,11 +9,10 @@ import scipy.fft
 from scipy.ndimage import median_filter
 
 from ..compiled.threads import map_threads
-from ..peaks import vertex
+from ..spatial import ONSET_WINDOW, coarse_stft, peak
 from ..stft import Stft
 from .tracks import Curve, Track, frame_blocks
 
-WINDOW = 0.032  # seconds
 BAND_EDGES = 150, 300, 500, 750, 1050, 1400, 1900  # hertz: what every recorder passes
 MAX_RISE = 2.0  # nats of power in a frame, or the step from digital silence would outweigh the rest
 PROBE, N_PROBES = 20.0, 12  # so many seconds of one track are sought in the other, so many times
@@ -23,7 +22,7 @@ CLEAR = 6.5  # standard deviations of a peak; chance gives under 5
 
 def coarse_lag(reference: Track, other: Track) -> Curve:
     """Good to a few milliseconds if the two share any sound, and arbitrary if not."""
-    stft = Stft.from_seconds(reference.sample_rate, WINDOW, WINDOW / 2)
+    stft = coarse_stft(reference.sample_rate, ONSET_WINDOW)
     frame = stft.hop / reference.sample_rate
     ours, theirs = _onsets(reference, stft), _onsets(other, stft)
     size = min(round(PROBE / frame), len(theirs))
@@ -66,7 +65,6 @@ def _best_match(long: np.ndarray, short: np.ndarray) -> tuple[float, float]:
     size = scipy.fft.next_fast_len(len(long) + len(short), real=True)
     cross = scipy.fft.rfft(long, size, axis=0) * scipy.fft.rfft(short, size, axis=0).conj()
     correlation = scipy.fft.irfft(cross.sum(axis=1), size)
-    peak = int(correlation.argmax())
+    place, height = peak(correlation)
     chance = np.sqrt((correlation**2).sum() / max(len(long), len(short))) + 1e-12
-    place = peak + float(vertex(*correlation[[peak - 1, peak, (peak + 1) % size]]))
-    return place - size * (peak >= len(long)), float(correlation[peak] / chance)
+    return float(place - size * (place >= len(long) - 0.5)), float(height / chance)

@@ -9,21 +9,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy.fft
 
 from ..compiled.threads import map_threads
-from ..peaks import vertex
-from ..stft import Stft
+from ..spatial import (
+    SPEECH_BAND,
+    bins_in,
+    coarse_stft,
+    correlation,
+    peak,
+    steering,
+)
 from ..vectors import unit
 from .tracks import Curve, Track
 
-WINDOW, FRAMES = 0.128, 8  # seconds, and half-overlapping frames in a segment
-BAND = 100, 3000  # hertz
+# Seconds, and frames in a segment. With less, the sound that distant phones share is missed.
+WINDOW, FRAMES = 0.128, 8
 BLOCK = 8  # segments that are read at one lag
 PARTNERS = 16  # segments tried for each link
 MIN_LIKENESS = 0.25  # cosine of linked patterns; chance gives 0.04
 SURE = 1e-6  # seconds: the best links are about this exact
-OVERSAMPLING = 8
 
 
 @dataclass(frozen=True)
@@ -71,9 +75,7 @@ class Patterns:
 
     def at(self, lags: np.ndarray) -> Patterns:
         """With these lags taken out instead."""
-        turns = np.outer((lags - self.lags) % self.period, self.hertz.astype(np.float32))
-        angles = (2 * np.pi * (turns - turns.round())).astype(np.float32)
-        return replace(self, values=self.values * (np.cos(angles) + 1j * np.sin(angles)), lags=lags)
+        return replace(self, values=self.values * steering(self.lags - lags, self.hertz), lags=lags)
 
     @property
     def period(self) -> float:
@@ -98,11 +100,8 @@ class Patterns:
 
     def correlations(self, cross: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For (..., bins) patterns or their products: lags in seconds, and (..., lags) cosines."""
-        first = round(self.hertz[0] * self.period)
-        size = scipy.fft.next_fast_len(OVERSAMPLING * (first + len(self.hertz)), real=True)
-        padded = np.pad(cross, [(0, 0)] * (cross.ndim - 1) + [(first, 0)])
-        values = scipy.fft.fftshift(scipy.fft.irfft(padded, size), axes=-1) * (size / 2)
-        return (np.arange(size) - size // 2) * self.period / size, values
+        below = [(0, 0)] * (cross.ndim - 1) + [(round(self.hertz[0] * self.period), 0)]
+        return correlation(np.pad(cross, below), 1 / self.period)
 
     def mean_correlation(self) -> tuple[np.ndarray, np.ndarray]:
         """The `correlations` of all segments together, whose peaks are the talkers' delays."""
@@ -111,10 +110,8 @@ class Patterns:
     def shift(self, before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
         """The lag to add after, for the best match between these segments; and its likeness."""
         lags, cosines = self.correlations(self.values[after] * self.values[before, None].conj())
-        best = cosines.reshape(-1, len(lags))[cosines.max(axis=-1).argmax()]
-        peak = best[1:-1].argmax() + 1
-        fraction = vertex(*best[peak - 1 : peak + 2])
-        return float(lags[peak] + fraction * (lags[1] - lags[0])), float(best[peak])
+        place, height = peak(cosines.reshape(-1, len(lags))[cosines.max(axis=-1).argmax()])
+        return float(lags[0] + place * (lags[1] - lags[0])), float(height)
 
 
 def find_patterns(
@@ -122,9 +119,9 @@ def find_patterns(
 ) -> Patterns:
     """From sample `start` on. `other` is read later by about `lag`, in whole samples."""
     rate = reference.sample_rate
-    stft = Stft.from_seconds(rate, WINDOW, WINDOW / 2)
+    stft = coarse_stft(rate, WINDOW)
     hertz, length = stft.frequencies(rate), FRAMES * stft.hop
-    bins = slice(*np.searchsorted(hertz[:-1], BAND))
+    bins = bins_in(hertz[:-1], SPEECH_BAND)
     count = max(1, int(min(reference.n_samples - start, seconds * rate) // length))
     times = (start + (np.arange(count) + 0.5) * length + stft.hop / 2) / rate
     middles = np.minimum(np.arange(count) // BLOCK * BLOCK + BLOCK // 2, count - 1)

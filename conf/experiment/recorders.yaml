@@ -24,5 +24,5 @@ cases:
   3 dB step: {recorders.gain_step: 3}
   10 dB step: {recorders.gain_step: 10}
 variants:
-  As recorded: {method: fullrank}
-  Synchronised: {method: synchronised}
+  As recorded: {method: unsynchronised}
+  Synchronised: {method: fullrank}

@@ -1,2 +1,2 @@
-# The default method, behind the stage that corrects clocks and gains.
+# Any method, as method.then=NAME, behind the stage that corrects clocks and gains.
 _target_: bss.experiments.trials.synchronised:synchronised

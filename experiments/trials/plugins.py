@@ -15,8 +15,8 @@ import numpy as np
 
 from ...align import ALIGNERS
 from ...checks import signature
+from ...methods.registry import METHODS
 from ...methods.sawada2007 import CLASSIFIERS
-from ...separation import METHODS
 from ..support.memory import remembered
 from ..support.settings import Settings, digest
 
@@ -35,7 +35,7 @@ class Role:
 ROLES = {
     "method": Role(
         supplied=("aligner", "truth", "directions"),
-        built_in={name: f"bss.methods.{target}" for name, target in METHODS.items()},
+        built_in={name: f"bss.methods.{each.module}:{name}" for name, each in METHODS.items()},
     ),
     "classifier": Role(2, supplied=("seed", "frequencies")),
     "aligner": Role(built_in={name: f"bss.align:{name}" for name in ALIGNERS}),

@@ -1,9 +1,12 @@
 """The usual cell: separate a scene with one method and aligner, and score the result."""
 
+import logging
 import time
 from typing import Any
 
+from ...methods.registry import find_method
 from ...separation import make_task, separate
+from ...sync.corrections import Correction
 from ...task import NotApplicable, Separation
 from ..cell import Cell, Row
 from ..scenes import Scene
@@ -29,7 +32,7 @@ def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
     if method.reads:
         return _read(cell, scene)
     supplied = {"aligner": cell.plugins["aligner"].bind()} if "aligner" in cell.plugins else {}
-    if supplied and hasattr(method.code, "analyse"):
+    if supplied and find_method(method.code).two_stage:
         return first_stage(cell, scene).continue_with(supplied["aligner"])
     if supplied and supplied["aligner"].oracle:
         raise NotApplicable("an oracle aligner works only in a two-stage method: sawada2007, fdica")
@@ -41,7 +44,11 @@ def run(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
         if cell.settings["withhold_count"]:
             raise NotApplicable(f"{method.name} needs each talker's direction, and so their number")
         supplied["directions"] = scene.directions.tolist()
-    separation = separate(**_inputs(cell, scene), method=method.bind(**supplied))
+    logging.getLogger("bss").addFilter(_is_no_correction)
+    try:
+        separation = separate(**_inputs(cell, scene), method=method.bind(**supplied))
+    finally:
+        logging.getLogger("bss").removeFilter(_is_no_correction)
     return separation, {"seconds": time.perf_counter() - start}
 
 
@@ -52,7 +59,9 @@ def first_stage(cell: Cell, scene: Scene) -> FirstStage:
     def analyse() -> FirstStage:
         start = time.perf_counter()
         options = {key: value for key, value in method.parameters.items() if key != "aligner"}
-        analysis = method.code.analyse(make_task(**inputs)[0], **options | _classifier(cell))
+        needs = find_method(method.code)
+        task = make_task(**inputs, method=needs)
+        analysis = needs.load("analyse")(task, **options | _classifier(cell))
         return FirstStage(analysis, time.perf_counter() - start, scene.references)
 
     given = [method.settings, cell.settings.get("classifier"), inputs["seed"], inputs["n_sources"]]
@@ -67,6 +76,11 @@ def _read(cell: Cell, scene: Scene) -> tuple[Separation, Row]:
             " add the missing files, or withhold_count=true if their maker had to count"
         )
     return Separation(sources=sources), {"removed_delay": delay}
+
+
+def _is_no_correction(record: logging.LogRecord) -> bool:
+    """Or every cell with a faulty recorder would print its corrections."""
+    return not isinstance(record.msg, Correction)
 
 
 def _classifier(cell: Cell) -> dict[str, Any]:

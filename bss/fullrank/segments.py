@@ -1,60 +1,68 @@
-"""Who is ever heard alone: groups of half-second segments whose sound comes from one place.
+"""Single-talker segments: groups of half-second segments whose sound comes from one place.
 
 A segment's *signature* is the mean of z z^H in each bin, for whitened observations z of unit norm,
 less what sound from everywhere would give. It holds the reflections as well as the direction, so it
 tells talkers apart in any room and on any array. Overlapping talkers add their signatures.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import nnls
 
-from ..checks import Signal
 from ..compiled.threads import map_threads
 from ..sampling import spread
-from ..stft import Stft
-from ..vectors import unit
+from ..spatial import (
+    DIRECTION_BAND,
+    SEGMENT_FRAMES,
+    bins_in,
+    coarse_stft,
+    members_of,
+    packed,
+    segment_length,
+    spherical_kmeans,
+)
+from ..vectors import adjoint, unit
+from .calibration import Calibrated
 from .noise import above_floor
-from .subspace import adjoint
 
-WINDOW, SEGMENT_FRAMES = 0.096, 10  # frames overlap by half, so a segment lasts 0.48 s
-BAND, EVERY = (200, 4000), 3  # hertz, and the step in bins: neighbours add little
+BIN_STEP = 3  # neighbours add little
 MAX_CHANNELS = 4
 BLOCK = 48  # segments read together, which share a noise floor
 LOADING = 0.1  # of the whitening, which would otherwise erase a talker who is always heard
-FRESH = 0.7  # of the power in the frame before: a slot under it is an echo
-SPEECH = 0.06  # of a segment's slots must be above the noise
-SAME = 0.65  # cosine of signatures. A talker's are about 0.88 from their mean, others under 0.55.
+FRESH = 0.7  # of the power in the frame before: a bin under it is an echo
+SPEECH = 0.06  # of a segment's time-frequency bins must be above the noise
+SAME_PLACE = (
+    0.65  # cosine of signatures. A talker's are about 0.88 from their mean, others under 0.55.
+)
 NEIGHBOURS = 0.58  # the same between two segments, which are noisier than a mean
 MIXTURE = 0.8  # of its norm: a group that others' signatures explain so well is their overlap
 # Two talkers in one direction make one group with two halves. They are two if the cut explains this
 # share of the variance across it, and their signatures' cosine, bin by bin, is below the second.
-CLEAR, HALVES = 0.92, 0.83
+MIN_SPLIT_VARIANCE, MAX_HALVES_COSINE = 0.92, 0.83
 INTRUSION = 0.15  # of cosine, over what a talker's segments usually have with another
 MIN_SEGMENTS, MIN_HALF = 3, 5
 CANDIDATES, MAX_GROUPS = 256, 24
 
 
 @dataclass(frozen=True)
-class Solos:
+class Segments:
     length: int
     """Samples in a segment."""
     speech: np.ndarray
-    """(segments,): the share of slots that are above the noise."""
+    """(segments,): the share of time-frequency bins above the noise, or 0 without speech."""
     likeness: np.ndarray
-    """(talkers, segments): the cosine between signatures. Those heard longest come first."""
+    """(groups, segments): the cosine between signatures. Those heard longest come first."""
     cosines: np.ndarray
-    """(talkers, talkers): between their signatures."""
+    """(groups, groups): between their signatures."""
 
-    def only(self, kept: list[int]) -> Solos:
+    def only(self, kept: list[int]) -> Segments:
         return replace(self, likeness=self.likeness[kept], cosines=self.cosines[np.ix_(kept, kept)])
 
     @property
     def alone(self) -> np.ndarray:
-        """(talkers, segments) booleans."""
-        return (self.likeness > SAME) & (self.likeness == self.likeness.max(axis=0, initial=0))
+        """(groups, segments) booleans."""
+        return members_of(self.likeness, SAME_PLACE)
 
     def purest(self) -> np.ndarray:
         """`alone`, less the segments in which a second talker shows as an unusual likeness."""
@@ -70,49 +78,36 @@ class Solos:
     @property
     def share_alone(self) -> float:
         """Of the segments with speech."""
-        return self.alone.sum() / max(1, (self.speech > SPEECH).sum())
+        return self.alone.sum() / max(1, np.count_nonzero(self.speech))
 
 
-def find_solos(
-    mixture: Signal, sample_rate: float, distinct: Sequence[int], wanted: int = 0
-) -> Solos:
+def find_segments(signal: Calibrated, wanted: int = 0) -> Segments:
     """If `wanted` talkers are known to be there, groups are split on less evidence."""
-    stft = Stft.from_seconds(sample_rate, WINDOW, WINDOW / 2)
-    channels = spread(distinct, MAX_CHANNELS)
-    signatures, speech = _signatures(mixture, stft, sample_rate, channels)
-    signatures[speech <= SPEECH] = 0
-    centres = _without_mixtures(_groups(signatures, speech))
-    while len(centres):
-        likeness = centres @ signatures.T
-        groups = (likeness > SAME) & (likeness == likeness.max(axis=0))
-        splits = [_halves(signatures[members], len(channels)) for members in groups]
-        k = max(range(len(splits)), key=lambda k: splits[k][0] - splits[k][1])
-        clarity, cosine, halves = splits[k]
-        is_missing = len(centres) < wanted and clarity > 0
-        if len(centres) >= MAX_GROUPS or not (is_missing or (clarity > CLEAR and cosine < HALVES)):
-            break
-        centres = np.vstack([centres[:k], halves, centres[k + 1 :]])
-    centres = centres[np.argsort(-(centres @ signatures.T > SAME).sum(axis=1), kind="stable")]
-    length = SEGMENT_FRAMES * stft.hop
-    return Solos(length, speech, centres @ signatures.T, centres @ centres.T)
+    signatures, speech = _signatures(signal)
+    speech[speech <= SPEECH] = 0
+    signatures[speech == 0] = 0
+    centres = _without_overlaps(_groups(signatures, speech))
+    centres = _split_groups(centres, signatures, min(signal.shape[0], MAX_CHANNELS), wanted)
+    likeness = centres @ signatures.T
+    order = np.argsort(-(likeness > SAME_PLACE).sum(axis=1), kind="stable")
+    length = segment_length(signal.sample_rate)
+    return Segments(length, speech, likeness[order], centres[order] @ centres[order].T)
 
 
-def _signatures(
-    mixture: Signal, stft: Stft, sample_rate: float, channels: list[int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """(segments, features) at unit norm, and each segment's share of slots above the noise."""
-    low, high = np.searchsorted(stft.frequencies(sample_rate), BAND)
-    bins = slice(low, high, EVERY)
+def _signatures(signal: Calibrated) -> tuple[np.ndarray, np.ndarray]:
+    """(segments, features) at unit norm, and each segment's share of bins above the noise."""
+    stft, channels = coarse_stft(signal.sample_rate), spread(range(signal.shape[0]), MAX_CHANNELS)
+    bins = bins_in(stft.frequencies(signal.sample_rate), DIRECTION_BAND, BIN_STEP)
     length, size = SEGMENT_FRAMES * stft.hop, len(channels)
-    n_segments = -(-mixture.shape[1] // length)
+    n_segments = -(-signal.shape[1] // length)
     edges = np.linspace(0, n_segments, 1 + max(1, n_segments // BLOCK)).astype(int)
 
     def directions(block: int) -> np.ndarray:
         """(bins, channels, frames): at unit norm, or zero in the noise."""
         first, last = edges[block : block + 2]
-        firsts = range(first * length, min(last * length, mixture.shape[1]), length)
-        samples = np.hstack([mixture[:, at : at + length][channels] for at in firsts])
-        x = stft.forward(samples, high)[:, bins].swapaxes(0, 1)
+        firsts = range(first * length, min(last * length, signal.shape[1]), length)
+        samples = np.hstack([signal[channels, at : at + length] for at in firsts])
+        x = stft.forward(samples, bins.stop)[:, bins].swapaxes(0, 1)
         n_frames = (last - first) * SEGMENT_FRAMES
         x = np.pad(
             x[..., 1 : n_frames + 1], ((0, 0), (0, 0), (0, max(0, n_frames + 1 - x.shape[-1])))
@@ -126,11 +121,9 @@ def _signatures(
     sampled = spread(range(len(edges) - 1), 6)
     sample = dict(zip(sampled, map_threads(directions, sampled), strict=True))
     scatter = sum(u @ adjoint(u) for u in sample.values())
-    gains = np.sqrt(np.einsum("fii->i", scatter).real + 1e-20)  # of the microphones
-    scatter = scatter / np.outer(gains, gains)
     scatter /= np.einsum("fii->f", scatter).real[:, None, None] + 1e-20
     factor = np.linalg.cholesky(scatter + LOADING / size * np.eye(size))
-    whitening = (np.linalg.inv(factor) * gains.mean() / gains).astype(np.complex64)
+    whitening = np.linalg.inv(factor).astype(np.complex64)
     signatures = np.empty((n_segments, len(whitening) * size**2), np.float32)
     speech = np.empty(n_segments)
 
@@ -140,9 +133,9 @@ def _signatures(
         z = z.reshape(len(z), size, -1, SEGMENT_FRAMES).transpose(2, 0, 1, 3)
         sums = z @ adjoint(z)
         counts = np.einsum("sfii->sf", sums).real[..., None, None]
-        packed = sums.real + sums.imag - counts * np.eye(size, dtype=np.float32) / size
+        directional = packed(sums) - counts * np.eye(size, dtype=np.float32) / size
         rows = slice(edges[block], edges[block + 1])
-        signatures[rows] = unit((packed / np.sqrt(counts + 2)).reshape(len(z), -1))
+        signatures[rows] = unit((directional / np.sqrt(counts + 2)).reshape(len(z), -1))
         speech[rows] = counts.mean(axis=(1, 2, 3)) / SEGMENT_FRAMES
 
     map_threads(describe, range(len(edges) - 1))
@@ -151,7 +144,7 @@ def _signatures(
 
 def _groups(signatures: np.ndarray, speech: np.ndarray) -> np.ndarray:
     """(groups, features): the densest group among the segments still free, again and again."""
-    free = speech > SPEECH
+    free = speech > 0
     centres: list[np.ndarray] = []
     while len(centres) < MAX_GROUPS and free.sum() >= MIN_SEGMENTS:
         rows = np.flatnonzero(free)
@@ -160,17 +153,19 @@ def _groups(signatures: np.ndarray, speech: np.ndarray) -> np.ndarray:
         members = closeness[closeness.sum(axis=1).argmax()] > 0
         if members.sum() < MIN_SEGMENTS:
             break
-        for _ in range(3):
-            centre = unit(members.astype(np.float32) @ signatures)
-            members = free & (signatures @ centre > SAME)
+        centre = unit(members.astype(np.float32) @ signatures)[None]
+        (centre,), (members,) = spherical_kmeans(
+            signatures, centre, 2, np.where(free, SAME_PLACE, np.inf)
+        )
         free &= ~members
-        centres += [centre] * bool(members.sum() >= MIN_SEGMENTS)
+        if members.sum() >= MIN_SEGMENTS:
+            centres.append(centre)
         if not members.any():
             break
     return np.array(centres, np.float32).reshape(-1, signatures.shape[1])
 
 
-def _without_mixtures(centres: np.ndarray) -> np.ndarray:
+def _without_overlaps(centres: np.ndarray) -> np.ndarray:
     while len(centres) > 1:
         gram = np.linalg.cholesky(centres @ centres.T + 1e-5 * np.eye(len(centres)))
         errors = [nnls(np.delete(gram, k, axis=0).T, gram[k])[1] for k in range(len(centres))]
@@ -179,6 +174,21 @@ def _without_mixtures(centres: np.ndarray) -> np.ndarray:
         centres = np.delete(
             centres, np.argmin(np.add(errors, -1e-3 * np.arange(len(errors)))), axis=0
         )
+    return centres
+
+
+def _split_groups(
+    centres: np.ndarray, signatures: np.ndarray, size: int, wanted: int
+) -> np.ndarray:
+    while 0 < len(centres) < MAX_GROUPS:
+        groups = members_of(centres @ signatures.T, SAME_PLACE)
+        splits = [_halves(signatures[members], size) for members in groups]
+        k = max(range(len(splits)), key=lambda k: splits[k][0] - splits[k][1])
+        variance, cosine, halves = splits[k]
+        is_clear = variance > MIN_SPLIT_VARIANCE and cosine < MAX_HALVES_COSINE
+        if not (is_clear or (len(centres) < wanted and variance > 0)):
+            break
+        centres = np.vstack([centres[:k], halves, centres[k + 1 :]])
     return centres
 
 

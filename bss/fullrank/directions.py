@@ -5,7 +5,7 @@ mixture of sound from everywhere and of pure delays between the microphones, wit
 change in time. Delays are added one by one. A talker raises the likelihood much; an echo, little.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,14 +13,17 @@ import scipy.fft
 from scipy.sparse import csr_array
 
 from ..sampling import spread
-from ..stft import Stft
-from ..vectors import unit
-from .direct_path import peak_delays
+from ..spatial import (
+    DIRECTION_BAND,
+    ONSET_WINDOW,
+    coarse_stft,
+    peak_delays,
+    phase_transform,
+    steering,
+)
+from ..vectors import adjoint, unit
 from .noise import above_floor
-from .subspace import adjoint
 
-WINDOW = 0.032  # seconds: short, to end before most echoes arrive
-BAND = 200, 4000  # hertz
 MAX_CHANNELS = 6
 RISE = 1.5  # in power over the frames just before, at an onset
 PATCH = 3  # frames that share their weights
@@ -33,9 +36,11 @@ MAX_SLOTS = 20_000  # more would only cost time
 
 
 @dataclass(frozen=True)
-class Arrivals:
+class Directions:
     delays: np.ndarray
-    """(talkers, channels) in seconds, for all distinct channels."""
+    """(talkers, channels) in seconds."""
+    gains: np.ndarray
+    """(talkers, channels), at unit norm."""
     likelihood: float
     """Nats per slot, over sound from everywhere."""
     lead: float
@@ -44,10 +49,10 @@ class Arrivals:
     """How alike the two most similar directions are, from 0 to 1."""
 
 
-def pursue(mixture: np.ndarray, sample_rate: float, distinct: Sequence[int]) -> Iterator[Arrivals]:
+def pursue(samples: np.ndarray, sample_rate: float) -> Iterator[Directions]:
     """The best single direction, then the best two, and so on."""
-    onsets = _Onsets(mixture, sample_rate, distinct)
-    delays = np.zeros((0, len(distinct)))
+    onsets = _Onsets(samples, sample_rate)
+    delays = np.zeros((0, len(samples)))
     density = unexplained = np.ones(onsets.count, np.float32)
     candidates = first = onsets.patch_delays(unexplained)
     tried = first_tried = onsets.densities(first)
@@ -72,7 +77,13 @@ def pursue(mixture: np.ndarray, sample_rate: float, distinct: Sequence[int]) -> 
                 delays = onsets.delays_of(posteriors[1:] ** 2)
         unexplained, likelihood = posteriors[0], float(np.log(density).sum()) / max(1, onsets.count)
         lead = _least_lead(posteriors[1:] @ onsets.patches)
-        yield Arrivals(delays, likelihood, lead, onsets.nearest(delays))
+        yield Directions(
+            delays,
+            unit(np.sqrt(posteriors[1:] ** 2 @ onsets.shares)),
+            likelihood,
+            lead,
+            onsets.nearest(delays),
+        )
 
 
 def _least_lead(counts: np.ndarray) -> float:
@@ -84,28 +95,29 @@ def _least_lead(counts: np.ndarray) -> float:
 class _Onsets:
     """The slots in which a sound begins, in order of time."""
 
-    def __init__(self, mixture: np.ndarray, sample_rate: float, distinct: Sequence[int]) -> None:
-        stft = Stft.from_seconds(sample_rate, WINDOW, WINDOW / 2)
+    def __init__(self, samples: np.ndarray, sample_rate: float) -> None:
+        stft = coarse_stft(sample_rate, ONSET_WINDOW)
         hertz = stft.frequencies(sample_rate)[:-1]
-        self.hertz = hertz = hertz[hertz < BAND[1]]
-        x = stft.forward(mixture, len(hertz))[list(distinct)].swapaxes(0, 1)
+        self.hertz = hertz = hertz[hertz < DIRECTION_BAND[1]]
+        x = stft.forward(samples, len(hertz)).swapaxes(0, 1)
         power = (x.real**2 + x.imag**2).sum(axis=1)
         before = (np.roll(power, 2, axis=1) + np.roll(power, 3, axis=1)) / 2
-        chosen = above_floor(x, power) & (power > RISE * before) & (hertz[:, None] > BAND[0])
+        chosen = (
+            above_floor(x, power) & (power > RISE * before) & (hertz[:, None] > DIRECTION_BAND[0])
+        )
         patch = np.arange(chosen.shape[1]) // PATCH
         chosen &= patch % (1 + chosen.sum() // MAX_SLOTS) == 0
         frames, self.bins = np.nonzero(chosen.T)
         self.count, patch = len(frames), patch[frames]
 
-        self.channels = spread(range(len(distinct)), MAX_CHANNELS)
-        gains = np.linalg.norm(x, axis=(0, 2))[self.channels, None] + 1e-20
-        u = unit(x[:, self.channels] / gains, 1)
+        self.channels = spread(range(len(samples)), MAX_CHANNELS)
+        u = unit(x[:, self.channels], 1)
         identity = np.eye(len(self.channels))
         diffuse = u @ adjoint(u) / u.shape[-1] * (1 + MISMATCH * identity) + 1e-6 * identity
         self.whitening = np.linalg.inv(np.linalg.cholesky(diffuse)).astype(np.complex64)
         z = unit(np.einsum("sij,sj->si", self.whitening[self.bins], u[self.bins, :, frames]), 1)
-        cross = x[self.bins, :, frames] * x[self.bins, :1, frames].conj()
-        self.phases = cross / (np.abs(cross) + np.float32(1e-30))
+        self.shares = np.abs(unit(x[self.bins, :, frames])) ** 2
+        self.phases = phase_transform(x[self.bins, :, frames] * x[self.bins, :1, frames].conj())
 
         # Sparse matrices sum over the slots of each patch, and pick each slot's steering vector.
         size, slots = len(self.channels), np.arange(self.count)
@@ -145,11 +157,9 @@ class _Onsets:
         return sums.reshape(n_rows, n_bins, -1).mT
 
     def nearest(self, delays: np.ndarray) -> float:
-        steering = self._steering(delays)[len(self.hertz) // 4 :]
-        return float(np.triu((np.abs(adjoint(steering) @ steering) ** 2).mean(axis=0), 1).max())
+        paths = self._steering(delays)[len(self.hertz) // 4 :]
+        return float(np.triu((np.abs(adjoint(paths) @ paths) ** 2).mean(axis=0), 1).max())
 
     def _steering(self, delays: np.ndarray) -> np.ndarray:
         """(bins, channels, directions), whitened and at unit norm."""
-        turns = self.hertz[:, None, None] * delays[:, self.channels].T
-        angles = (-2 * np.pi * turns).astype(np.float32)
-        return unit(self.whitening @ (np.cos(angles) + 1j * np.sin(angles)), 1)
+        return unit(self.whitening @ steering(delays[:, self.channels], self.hertz).T, 1)

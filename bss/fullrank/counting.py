@@ -1,0 +1,94 @@
+"""Speaker counting: how many classes are fitted, and what is known of them beforehand."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from ..checks import SOURCES
+from ..compiled.threads import map_threads
+from ..sampling import spread
+from .calibration import Calibrated
+from .directions import Directions, pursue
+from .excerpts import Excerpts
+from .labels import Labels
+from .segments import Segments, find_segments
+
+MOSTLY_ALONE = 0.5  # share of the speech; above it, the single-talker segments give the count
+# A direction is a talker, and not an echo, if it adds this share of the likelihood, or these nats.
+SHARE_GAINED, AMPLE_GAIN = 0.1, 0.18
+USUAL_DOMINANCE = 0.15  # the gain counts by the direction's dominance over this, as few echoes have
+LEAST_GAIN = 0.015  # nats that one more direction gains even in noise
+SECOND_TALKER, TESTED_SEGMENTS = 0.25, 10  # the same share, in so many segments of one group
+DOUBTFUL = 1.25  # a gain within this factor of that limit could be either
+ALIKE_GROUPS, ALIKE_DIRECTIONS = 0.7, 0.8  # two talkers more alike than this separate poorly
+ONE_DIRECTION = "two talkers seem to be in nearly one direction, and may not be separated"
+
+
+@dataclass(frozen=True)
+class Count:
+    n_classes: int
+    labels: Labels | None = None
+    """Where each is heard, if that is known."""
+    directions: Directions | None = None
+    """If those were counted."""
+    doubt: str | None = None
+    """Why the result may be poor, in a sentence."""
+
+
+def single_talker_segments(signal: Calibrated, count: int | None) -> Segments:
+    """Without the groups that hold two directions, as when two keep talking together."""
+    segments = find_segments(signal, count or 0)
+    is_one = map_threads(partial(_has_one_direction, signal, segments.length), segments.purest())
+    alone = segments.alone
+    lasts = (alone[:, 1:] & alone[:, :-1]).any(axis=1)
+    return segments.only(np.flatnonzero(is_one & lasts).tolist() if is_one else [])
+
+
+def count_classes(
+    signal: Calibrated, segments: Segments, excerpts: Excerpts, count: int | None
+) -> Count:
+    """At least `count`, if that is given."""
+    places = min(len(segments.likeness), SOURCES[-1])
+    if segments.share_alone > MOSTLY_ALONE and places > 1:
+        doubt = ONE_DIRECTION if np.triu(segments.cosines, 1).max() > ALIKE_GROUPS else None
+        if (count or places) != len(segments.likeness):
+            doubt = (
+                doubt
+                or f"talkers were heard at {len(segments.likeness)} places, for {count or places} outputs"
+            )
+        active = segments.purest()[:places]
+        if places < (count or 0):  # the rest are never alone
+            active = np.pad(active, ((0, count - places), (0, 0))) | ~segments.alone.any(axis=0)
+        return Count(len(active), Labels(active, segments.length), doubt=doubt)
+    directions, margins = _count_directions(
+        pursue(excerpts.read(signal), signal.sample_rate), count
+    )
+    doubt = ONE_DIRECTION if directions.nearest > ALIKE_DIRECTIONS else None
+    if not count and any(1 / DOUBTFUL < margin < DOUBTFUL for margin in margins):
+        doubt = doubt or "the count is doubtful; give the number of talkers if you know it"
+    return Count(len(directions.delays), None, directions, doubt)
+
+
+def _has_one_direction(signal: Calibrated, length: int, members: np.ndarray) -> bool:
+    if not members.any():
+        return False
+    tested = Excerpts(np.array(spread(np.flatnonzero(members).tolist(), TESTED_SEGMENTS)), length)
+    one, two = islice(pursue(tested.read(signal), signal.sample_rate), 2)
+    return two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)
+
+
+def _count_directions(
+    directions: Iterator[Directions], count: int | None
+) -> tuple[Directions, list[float]]:
+    """`count` directions, or those before the first that adds too little; and each one's margin."""
+    kept, margins = next(directions), []
+    for more in islice(directions, (count or SOURCES[-1]) - 1):
+        needed = max(LEAST_GAIN, min(SHARE_GAINED * more.likelihood, AMPLE_GAIN))
+        margins.append((more.likelihood - kept.likelihood) / needed * more.lead / USUAL_DOMINANCE)
+        if margins[-1] < 1 and not count:
+            break
+        kept = more
+    return kept, margins

@@ -1,0 +1,64 @@
+"""The excerpts as the model sees them: whitened, and with a first estimate of their noise."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..spatial import DIRECTION_BAND
+from .calibration import Calibrated
+from .counting import Count
+from .excerpts import Frames
+from .noise import Noise, estimate_noise
+from .subspace import Subspace, covariance_of, find_subspace
+
+MIN_DIMENSIONS = 4  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
+SPARE_DIMENSIONS = 2  # but no more than this beyond the talkers, which limits a lone one
+
+
+@dataclass(frozen=True)
+class Observations:
+    """What every start is fitted to."""
+
+    spectrogram: np.ndarray
+    """The calibrated channels, in the lowest bins. The starts look no higher."""
+    z: np.ndarray
+    """(bins, dimensions, frames)."""
+    frequencies: np.ndarray
+    subspace: Subspace
+    noise: Noise | None
+    audible: np.ndarray
+    """(bins, frames): where they stand out from the noise."""
+    labels: np.ndarray | None
+    """(classes, frames) booleans, if it is known who speaks when."""
+
+    @property
+    def n_speech_bins(self) -> int:
+        return self.spectrogram.shape[1]
+
+    def within(self, frames: np.ndarray) -> Observations:
+        x, z, audible = (each[..., frames] for each in (self.spectrogram, self.z, self.audible))
+        noise = self.noise and replace(self.noise, ratios=self.noise.ratios[:, frames])
+        return replace(self, spectrogram=x, z=z, noise=noise, audible=audible, labels=None)
+
+
+def whiten(frames: Frames, signal: Calibrated, classes: Count, with_noise: bool) -> Observations:
+    """Of many channels, keep a dimension for each class that talks at once."""
+    x = frames.intact_spectrogram()[signal.channels]
+    x *= signal.gains[signal.channels, None, None]
+    at_once, labels, hertz = classes.n_classes, None, frames.frequencies
+    if classes.labels:
+        at_once, labels = (
+            min(at_once, MIN_DIMENSIONS),
+            classes.labels.at(frames.centres[frames.intact]),
+        )
+        labels[~labels.any(axis=1)] = True  # a class with no frame could be anywhere
+    least, covariance = min(MIN_DIMENSIONS, at_once + SPARE_DIMENSIONS), covariance_of(x)
+    for sounds in at_once + 1, at_once:  # the noise gets a dimension too, if it proves loud
+        size = min(len(x), max(least, sounds))
+        z = (subspace := find_subspace(covariance, size)).whiten(x)
+        noise = estimate_noise(z, hertz) if with_noise else None
+        if size <= max(least, at_once) or (noise and noise.is_loud(hertz)):
+            break
+    audible = noise.audible() if noise else np.ones(z[:, 0].shape, bool)
+    speech = x[:, : np.searchsorted(hertz, DIRECTION_BAND[1] - 1)].copy()
+    return Observations(speech, z, hertz, subspace, noise, audible, labels)

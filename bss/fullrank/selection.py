@@ -1,0 +1,97 @@
+"""The choice between starts: each gets a brief fit in one band, and the likeliest is kept."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled.threads import map_threads
+from ..sampling import spread
+from ..spatial import SEGMENT_FRAMES, bins_in
+from .directions import Directions
+from .learning import RESTART_ROUNDS, classified, fit_bins
+from .observations import Observations
+from .options import Options
+from .pooling import band_means
+from .refinement import Start
+from .splitting import splits
+from .starts import TIE, from_directions, from_labels, from_two_stages
+
+TRIAL_BAND, TRIAL_ITERATIONS = (330, 990), 7  # where, in hertz, and how long starts are compared
+SAMPLE_FRAMES = 320  # 10 s, on which a start from labels meets its rival
+SPLIT_ROUNDS = 2  # a split that wins is split again
+
+
+class Trial(NamedTuple):
+    score: float
+    """The log-likelihood, less the start's handicap."""
+    start: Start
+
+
+def choose_start(
+    data: Observations, count: int, directions: Directions | None, options: Options, seed: int
+) -> tuple[Start, bool]:
+    """The likeliest start of `count` classes, and whether that was in doubt."""
+    if data.labels is not None:
+        labelled = from_labels(data, data.labels)
+        if _beats_binwise(data, labelled, options, seed):
+            return labelled, False
+    rivals = from_two_stages(data, count, options, seed)
+    onsets = [from_directions(data, directions)] if directions and options.delays else []
+    trials = _ranked(data, [*onsets, *islice(rivals, 2)], options)
+    if len(trials) > 1 and trials[0].score - trials[1].score < TIE:  # two starts agree
+        return trials[0].start, False
+    trials = _ranked(data, rivals, options, trials)
+    for _ in range(SPLIT_ROUNDS if options.splits and count > 1 else 0):
+        best = trials[0].start
+        classes = classified(data, best, data.n_speech_bins, RESTART_ROUNDS)
+        trials = _ranked(data, splits(data.z, data.frequencies, best, classes), options, trials)
+        if trials[0].start is best:
+            break
+    return trials[0].start, True
+
+
+def gain_of_class(data: Observations, start: Start, options: Options, place: int) -> float:
+    """Nats per time-frequency bin by which the model is likelier with this class than without."""
+    whole = start.covariances, start.activity
+    starts = Start(*whole), Start(np.delete(whole[0], place, 1), np.delete(whole[1], place, 1))
+    with_it, without = map_threads(partial(_try, data, options), starts)
+    return with_it.score - without.score
+
+
+def _beats_binwise(data: Observations, labelled: Start, options: Options, seed: int) -> bool:
+    """Recordings with labels are long, so a sample of their frames decides."""
+    n_frames = data.z.shape[-1]
+    blocks = spread(range(0, n_frames, SEGMENT_FRAMES), SAMPLE_FRAMES // SEGMENT_FRAMES)
+    frames = np.flatnonzero(np.isin(np.arange(n_frames) // SEGMENT_FRAMES * SEGMENT_FRAMES, blocks))
+    sample, ours = data.within(frames), Start(labelled.covariances, labelled.activity[frames])
+    rival = next(from_two_stages(sample, ours.activity.shape[1], options, seed))
+    trials = map_threads(partial(_try, sample, options), [ours, rival])
+    return trials[0].score >= trials[1].score
+
+
+def _ranked(
+    data: Observations, starts: Iterable[Start], options: Options, earlier: Iterable[Trial] = ()
+) -> list[Trial]:
+    trials = map_threads(partial(_try, data, options), starts)
+    return sorted([*earlier, *trials], key=lambda trial: -trial.score)
+
+
+def _try(data: Observations, options: Options, start: Start) -> Trial:
+    """Bins that begin without knowing who speaks when go astray. So the start learns that too."""
+    if options.rounds:
+        posteriors = classified(data, start, data.n_speech_bins, options.rounds).posteriors
+        hertz = data.frequencies[: data.n_speech_bins]
+        start = start._replace(activity=band_means(posteriors, hertz))
+    band = bins_in(data.frequencies, TRIAL_BAND)
+    fit = fit_bins(data, start, band, replace(options, iterations=TRIAL_ITERATIONS))
+    if options.rounds:  # the model knows it better, in its own two bands and the one below
+        powers = (fit.variances * fit.parameters.traces())[:, : fit.parameters.n_classes]
+        shares = band_means(powers / powers.sum(axis=1, keepdims=True), fit.parameters.frequencies)
+        lowest = start.activity[..., :3]
+        lowest[:] = shares[..., [0, 0, 1]] * np.sqrt(lowest + np.float32(1e-6))
+        lowest /= lowest.sum(axis=1, keepdims=True)
+    return Trial(fit.log_likelihood - start.handicap, start)

@@ -1,0 +1,161 @@
+"""Separate a recording stretch by stretch, so that memory does not grow with its length."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..checks import Signal
+from ..compiled.threads import map_ahead
+from ..recording import Recording
+from ..task import Separation
+from ..turns import Diariser, Turn
+from .inference import Activity, infer, log_likelihood, wiener_filter
+from .parameters import NOBODY, Talkers, by_owner
+
+STRETCH_HOPS = 480
+MARGIN_HOPS = 16  # filtered on each side of a stretch and thrown away, so that no seam is heard
+
+
+@dataclass(frozen=True)
+class Filter:
+    """The Wiener filter for the samples in `kept`, which works on those in `read`."""
+
+    talkers: Talkers
+    activity: Activity
+    read: slice
+    kept: slice
+
+    def images(self, spectrogram: np.ndarray, reference: int | None) -> np.ndarray:
+        """(sources, channels, bins, frames) over `read`: all channels, or the reference alone."""
+        classes = wiener_filter(self.talkers.parameters, self.activity, spectrogram, reference)
+        return by_owner(classes, self.talkers.owners, self.talkers.count)
+
+    def waveforms(self, spectrograms: np.ndarray) -> np.ndarray:
+        """From (..., bins, frames) over `read` to (..., samples) over `kept`."""
+        signals = self.talkers.stft.inverse(spectrograms, self.read.stop - self.read.start)
+        return signals[..., self.kept.start - self.read.start : self.kept.stop - self.read.start]
+
+    def apply(self, signals: Signal, reference: int | None) -> np.ndarray:
+        """(sources, channels, samples) over `kept`."""
+        return self.waveforms(self.images(_transform(self.talkers, signals, self.read), reference))
+
+    def log_likelihood(self, signals: Signal) -> float:
+        spectrogram = _transform(self.talkers, signals, self.read)
+        return log_likelihood(self.talkers.parameters, self.activity, spectrogram)
+
+    def kept_frames(self) -> slice:
+        """The frames that, stretch after stretch, make up those of the whole recording."""
+        first = (self.kept.start - self.read.start) // self.talkers.stft.hop
+        is_last = self.kept.stop == self.read.stop
+        return slice(first, None if is_last else first + STRETCH_HOPS)
+
+
+class Stretch(NamedTuple):
+    """A filter, and what it makes of the recording at the reference channel."""
+
+    filter: Filter
+    spectrograms: np.ndarray
+    sources: np.ndarray
+
+
+def stretches(recording: Recording, talkers: Talkers) -> Iterator[Stretch]:
+    """The parameters are the same in all, so each talker keeps their row through any silence."""
+    stft, n_samples = talkers.stft, recording.shape[1]
+    length, margin = STRETCH_HOPS * stft.hop, MARGIN_HOPS * stft.hop
+
+    def separate(first: int) -> Stretch:
+        kept = slice(first, min(first + length, n_samples))
+        read = slice(max(first - margin, 0), min(kept.stop + margin, n_samples))
+        spectrogram = _transform(talkers, recording, read)
+        present = recording.present(read.start + stft.centres(spectrogram.shape[-1]))
+        own = Filter(talkers, infer(talkers.parameters, spectrogram, present), read, kept)
+        spectrograms = own.images(spectrogram, recording.reference)[:, 0]
+        return Stretch(own, spectrograms, own.waveforms(spectrograms))
+
+    return map_ahead(separate, range(0, n_samples, length))
+
+
+def _transform(talkers: Talkers, signals: Signal, read: slice) -> np.ndarray:
+    return talkers.stft.forward(signals[:, read], len(talkers.parameters.frequencies))
+
+
+class Stream(Iterator[np.ndarray]):
+    """Yields `separate(...).sources` as consecutive (sources, samples) blocks.
+
+    With `renumber`, the talkers get their rows in the order in which they first speak.
+    """
+
+    def __init__(
+        self,
+        recording: Recording,
+        talkers: Talkers,
+        stretches: Iterable[Stretch],
+        renumber: bool,
+        progress: Callable[[float], object] = lambda share: None,
+    ) -> None:
+        self.n_sources, self.doubt, self.reference = (
+            talkers.count,
+            talkers.doubt,
+            recording.reference,
+        )
+        self.corrections = recording.synchronised.corrections
+        self.recording, self._progress = recording, progress
+        self._diariser = Diariser(recording.sample_rate, talkers.levels, renumber)
+        self._stretches = map(self._in_order, stretches)
+
+    def __next__(self) -> np.ndarray:
+        return next(self._stretches).sources / float(self.recording.scales[self.reference])
+
+    @property
+    def turns(self) -> list[Turn]:
+        """Who spoke when, in the blocks so far."""
+        return self._diariser.turns()
+
+    def settled_talkers(self) -> Talkers:
+        """With their final rows, for which the stream is read until all have spoken."""
+        for stretch in self._stretches:
+            if self._diariser.is_settled:
+                break
+        return stretch.filter.talkers
+
+    def concatenated(self, want_images: bool) -> Separation:
+        """All of the stream, at the scale at which the recording reads."""
+        filters, sources, masks, images = [], [], [], []
+        for own, spectrograms, block in self._stretches:
+            filters.append(own)
+            sources.append(block)
+            powers = np.abs(spectrograms[..., own.kept_frames()]) ** 2 + np.float32(1e-30)
+            masks.append(powers / powers.sum(axis=0))
+            if want_images:
+                images.append(own.apply(self.recording, None))
+        stft = filters[0].talkers.stft
+        unused = len(stft.frequencies(1)) - masks[0].shape[1]
+        return Separation(
+            sources=np.concatenate(sources, axis=-1),
+            images=np.concatenate(images, axis=-1) if images else None,
+            masks=np.pad(
+                np.concatenate(masks, axis=-1),
+                ((0, 0), (0, unused), (0, 0)),
+                constant_values=1 / self.n_sources,
+            ),
+            stft=stft,
+            apply=partial(_apply, filters, self.reference),
+            turns=self.turns,
+            doubt=self.doubt,
+        )
+
+    def _in_order(self, stretch: Stretch) -> Stretch:
+        own, spectrograms, sources = stretch
+        order, talkers = self._diariser.add(sources), own.talkers
+        owners = np.where(talkers.owners == NOBODY, NOBODY, np.argsort(order)[talkers.owners])
+        levels = talkers.levels._replace(loud=talkers.levels.loud[order])
+        own = replace(own, talkers=replace(talkers, owners=owners, levels=levels))
+        self._progress(sources.shape[1] / self.recording.shape[1])
+        return Stretch(own, spectrograms[order], sources[order])
+
+
+def _apply(filters: list[Filter], reference: int, signals: np.ndarray) -> np.ndarray:
+    return np.hstack([each.apply(signals, reference)[:, 0] for each in filters])

@@ -1,0 +1,201 @@
+"""`fit`, and the `Model` that it returns."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from .checks import Signal, check_memory, check_real, check_sizes
+from .fullrank.calibration import mean_phases
+from .fullrank.parameters import Talkers
+from .fullrank.stream import Stream, stretches
+from .methods.registry import DEFAULT_METHOD, METHODS
+from .recording import Recording, prepare
+from .results import finish
+from .spatial import noise_floor, peak_delays
+from .streaming import separate_stream
+from .sync import synchronise
+from .sync.tracks import Curve
+from .task import Separation
+from .turns import Turn
+from .vectors import adjoint
+
+
+def fit(
+    mixture: Signal,
+    sample_rate: float,
+    n_sources: int | None = None,
+    *,
+    reference: int | None = None,
+    channels: Sequence[int] | None = None,
+    turns: Iterable[Turn] | None = None,
+    sync: bool = True,
+    seed: int = 0,
+    **options: Any,
+) -> Model:
+    """Learn the default method's model of a recording. The arguments are `separate_stream`'s.
+
+    The talkers have the rows that `separate` gives them.
+    """
+    mixture = mixture if hasattr(mixture, "shape") else np.asarray(mixture)
+    known: dict[str, Any] = {"reference": reference, "channels": channels, "turns": turns}
+    stream = separate_stream(
+        mixture, sample_rate, n_sources, sync=sync, seed=seed, **known | options
+    )
+    return Model(stream.settled_talkers(), _Microphones.of(stream.recording, sync))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Where the talkers are, and how the room rings for each. It holds no audio."""
+
+    _talkers: Talkers = field(repr=False)
+    _microphones: _Microphones = field(repr=False)
+
+    def __repr__(self) -> str:
+        sizes = f"{self.n_sources} sources, channels {self.channels}, {self.sample_rate:g} Hz"
+        return f"<bss.Model: {sizes}>"
+
+    def separate(self, mixture: np.ndarray, *, images: bool = False) -> Separation:
+        """Any (channels, samples) from the same microphones. The talkers keep their rows."""
+        check_real(mixture := np.asarray(mixture))
+        recording = self._microphones.prepare(mixture, self.n_sources)
+        stream = Stream(recording, self._talkers, stretches(recording, self._talkers), False)
+        return finish(stream.concatenated(images), recording, METHODS[DEFAULT_METHOD])
+
+    def log_likelihood(self, mixture: np.ndarray) -> float:
+        """Nats per time-frequency bin, with the talkers' variances fitted to this mixture."""
+        check_real(mixture := np.asarray(mixture))
+        recording = self._microphones.prepare(mixture, self.n_sources)
+        filters = (stretch.filter for stretch in stretches(recording, self._talkers))
+        total = sum(f.log_likelihood(recording) * (f.kept.stop - f.kept.start) for f in filters)
+        dimensions = self._talkers.parameters.subspace.whitening.shape[1]
+        return float(total / mixture.shape[1] + 2 * dimensions * np.log(recording.scales[0]))
+
+    @property
+    def n_sources(self) -> int:
+        return self._talkers.count
+
+    @property
+    def sample_rate(self) -> float:
+        return self._microphones.sample_rate
+
+    @property
+    def channels(self) -> list[int]:
+        """Those that it uses. The first is the reference."""
+        return list(self._microphones.channels)
+
+    @property
+    def doubt(self) -> str | None:
+        return self._talkers.doubt
+
+    @property
+    def frequencies(self) -> np.ndarray:
+        """(bins,) in hertz."""
+        return self._talkers.parameters.frequencies.copy()
+
+    @property
+    def owners(self) -> np.ndarray:
+        """(classes,): the row of each class's talker, or -1 for nobody, as for the noise."""
+        return np.append(
+            self._talkers.owners, [-1] * len(self._talkers.parameters.noise_variances)
+        ).astype(int)
+
+    @property
+    def covariances(self) -> np.ndarray:
+        """(classes, channels, channels, bins): the spatial covariances, each at unit trace."""
+        dewhitening = self._talkers.parameters.subspace.dewhitening
+        whitened = np.einsum("nliljf->nfij", self.multiframe_covariances)
+        matrices = dewhitening @ whitened @ adjoint(dewhitening)
+        matrices /= np.einsum("nfii->nf", matrices).real[..., None, None] + np.float32(1e-30)
+        return matrices.transpose(0, 2, 3, 1)
+
+    @property
+    def whitening(self) -> np.ndarray:
+        """(dimensions, channels, bins): takes the mixture's STFT to z, up to its level."""
+        return self._talkers.parameters.subspace.whitening.transpose(1, 2, 0).copy()
+
+    @property
+    def multiframe_covariances(self) -> np.ndarray:
+        """R, as (classes, lags, dimensions, lags, dimensions, bins). Unmodelled lags are zero."""
+        parts, size = self._talkers.parameters.covariances, len(self.whitening)
+        largest = max(part.shape[-1] for part in parts)
+        padded = np.vstack(
+            [np.pad(p, [(0, 0)] * 2 + [(0, largest - p.shape[-1])] * 2) for p in parts]
+        )
+        return np.moveaxis(padded.reshape(*padded.shape[:2], *[largest // size, size] * 2), 0, -1)
+
+
+@dataclass(frozen=True)
+class _Microphones:
+    """How they recorded what was fitted, so that other audio can be read in the same way."""
+
+    sample_rate: float
+    channels: list[int]
+    sync: bool
+    levels: np.ndarray
+    """The peak, and the amplitude of the reference channel's noise floor."""
+    lags: list[float | None]
+    """Seconds by which each channel was moved at the start, if it was."""
+    phases: np.ndarray
+    """(channels, bins): see `mean_phases`."""
+
+    @classmethod
+    def of(cls, recording: Recording, sync: bool) -> _Microphones:
+        lags = [t.lag and float(t.lag.values[0]) for t in recording.synchronised.tracks]
+        known = recording.sample_rate, recording.channels, sync, _levels(recording), lags
+        return cls(*known, mean_phases(recording)[0])
+
+    def prepare(self, mixture: np.ndarray, n_sources: int) -> Recording:
+        check_sizes(mixture.shape, self.sample_rate, None)
+        if len(mixture) != len(self.lags):
+            raise ValueError(
+                f"the model was fitted on {len(self.lags)} channels, and this mixture has shape"
+                f" {mixture.shape}; give (channels, samples) from the same microphones"
+            )
+        check_memory(mixture.shape, n_sources)
+        reference = self.channels[0]
+        synchronised = synchronise(
+            mixture,
+            self.sample_rate,
+            reference=reference,
+            channels=self.channels,
+            correct=self.sync,
+        )
+        recording = self._on_the_same_clock(
+            prepare(synchronised, reference, channels=self.channels)
+        )
+        if (live := recording.scan.live(self.channels)) and reference not in live:
+            raise ValueError(f"channel {reference} is dead, and the model gives the talkers there")
+        # The noise was learnt at one level. That has changed only as far as peak and floor agree.
+        change = np.median([1, *(_levels(recording) / self.levels)]) or 1
+        return replace(recording, scales=np.full(len(mixture), 1 / (self.levels[0] * change)))
+
+    def _on_the_same_clock(self, recording: Recording) -> Recording:
+        """A corrected clock is steady, but a little off. Here it is matched with the fitted one."""
+        synchronised = recording.synchronised
+        tracks = list(synchronised.tracks)
+        moved = [c for c in self.channels if tracks[c].lag or self.lags[c] is not None]
+        if not moved:
+            return recording
+
+        def with_tracks() -> Recording:
+            retimed = replace(synchronised, tracks=list(tracks), untouched=None, scan=None)
+            return prepare(
+                retimed, self.channels[0], store=lambda x: x[:, :], channels=self.channels
+            )
+
+        for c in moved:
+            tracks[c] = replace(tracks[c], lag=tracks[c].lag or Curve.constant(self.lags[c] or 0))
+        phases, spacing = mean_phases(with_tracks())
+        delays = peak_delays(phases * self.phases.conj(), spacing)[0]
+        for c in self.channels[1:]:
+            tracks[c] = tracks[c].corrected(lag=Curve.constant(delays[c]))
+        return with_tracks()
+
+
+def _levels(recording: Recording) -> np.ndarray:
+    scan = recording.scan
+    powers = scan.powers[recording.reference, scan.sounding(recording.channels)]
+    return scan.peak * np.array([1, np.sqrt(noise_floor(powers[None])[0]) + 1e-30])
