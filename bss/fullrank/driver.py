@@ -53,23 +53,23 @@ def stream(
     progress: Callable[[float], object] = lambda share: None,
 ) -> Stream:
     """Learn the talkers now, and separate them as the stream is read."""
-    learnt = learn(calibrate(recording), count, turns, seed, options)
+    speakers = Labels.of_turns(turns, count, recording) if turns and count else None
+    learnt = learn(calibrate(recording), count, speakers, seed, options)
     count = count or learnt.n_talkers
     if n_silent := count - len(set(learnt.owners) - {NOBODY}):
         logging.getLogger("bss").warning(
             "fewer seem to talk: %d of the outputs stay silent", n_silent
         )
-    talkers, parts = _separate(recording, learnt, count)
+    talkers, parts = _separate(recording, learnt, count, speakers)
     done = learnt.frames.n_samples / (learnt.frames.n_samples + FILTERING_COST * recording.shape[1])
     progress(done)
     return Stream(recording, talkers, parts, turns is None, lambda x: progress((1 - done) * x))
 
 
 def learn(
-    signal: Calibrated, count: int | None, turns: list[Turn] | None, seed: int, options: Options
+    signal: Calibrated, count: int | None, speakers: Labels | None, seed: int, options: Options
 ) -> Learnt:
     """Count, propose starts, fit the likeliest, and give the classes to talkers."""
-    speakers = Labels.of_turns(turns, count, signal) if turns and count else None
     signal, excerpts, classes = _survey(signal, count, speakers)
     frames = Frames.of(signal, excerpts)
     data = whiten(frames, signal, classes, options.noise)
@@ -121,7 +121,7 @@ def _for_all_channels_and_frames(
 
 
 def _separate(
-    recording: Recording, learnt: Learnt, count: int
+    recording: Recording, learnt: Learnt, count: int, speakers: Labels | None
 ) -> tuple[Talkers, Iterable[Stretch]]:
     """A short recording was learnt whole, and so is separated already."""
     stft, n_learnt = learnt.frames.stft, learnt.frames.n_samples
@@ -130,6 +130,6 @@ def _separate(
     levels = measure_levels(sources, recording.sample_rate)
     talkers = Talkers(stft, learnt.parameters, learnt.owners, count, levels, learnt.doubt)
     if n_learnt < recording.shape[1]:
-        return talkers, stretches(recording, talkers)
+        return talkers, stretches(recording, talkers, speakers)
     whole = Filter(talkers, learnt.activity, slice(0, n_learnt), slice(0, n_learnt))
     return talkers, [Stretch(whole, spectrograms, sources)]

@@ -66,9 +66,7 @@ class Frames:
         return self.spectrogram if self.intact.all() else self.spectrogram[..., self.intact]
 
 
-def choose_excerpts(
-    signal: Calibrated, labels: Labels, speech: np.ndarray
-) -> Excerpts:
+def choose_excerpts(signal: Calibrated, labels: Labels, speech: np.ndarray) -> Excerpts:
     """In rounds: the best excerpt left of each class, and one of any other speech.
 
     `speech` says how much of it each segment holds, from 0 to 1.

@@ -27,17 +27,20 @@ def dominance(variances: np.ndarray, parameters: Parameters) -> np.ndarray:
     return uniform_filter1d(np.maximum(shares, 1).mean(axis=-1) - 1, SYLLABLE, axis=0)
 
 
-def usual_dominance(variances: np.ndarray, parameters: Parameters) -> np.ndarray:
-    """(classes,): the median while each dominates most, in audio in which all of them speak."""
+def gate_thresholds(variances: np.ndarray, parameters: Parameters) -> np.ndarray:
+    """(classes,), from audio in which all speak. Each one's usual dominance sets its own."""
     values = dominance(variances, parameters)
     speaking = (values == values.max(axis=1, keepdims=True)) & (values > CHANCE)
-    return np.array([np.median([0, *a[b]]) for a, b in zip(values.T, speaking.T, strict=True)])
+    usual = [np.median([0, *a[b]]) for a, b in zip(values.T, speaking.T, strict=True)]
+    return np.maximum(ACTIVE * np.array(usual), CHANCE)
 
 
-def gate_inactive(variances: np.ndarray, parameters: Parameters) -> np.ndarray:
+def gate_inactive(
+    variances: np.ndarray, parameters: Parameters, known: np.ndarray | bool = False
+) -> np.ndarray:
     """Zero the variances of inactive classes. One is always active, to take breaths and echoes."""
     values = dominance(variances, parameters)
-    active = values > np.maximum(ACTIVE * parameters.usual_dominance, CHANCE)
+    active = (values > parameters.thresholds) | known
     active[np.arange(len(values)), uniform_filter1d(values, PHRASE, axis=0).argmax(axis=1)] = True
     active = maximum_filter1d(active, MARGIN, axis=0)
     active |= binary_closing(active, np.ones((PAUSE, 1), bool))

@@ -52,12 +52,22 @@ def iterate(
     return Fit(updated, variances, likelihood)
 
 
-def infer(parameters: Parameters, spectrogram: np.ndarray, present: np.ndarray) -> Activity:
-    """Fit the variances to a (channels, bins, frames) spectrogram."""
+def infer(
+    parameters: Parameters,
+    spectrogram: np.ndarray,
+    present: np.ndarray,
+    known: np.ndarray | bool = False,
+) -> Activity:
+    """Fit the variances to a (channels, bins, frames) spectrogram.
+
+    Where (frames, classes) are `known` to sound, they are not held silent.
+    """
     z, extended, of_missing = observe(parameters, spectrogram, present)
     variances = np.hstack([even_variances(z, parameters), of_missing])
     variances = rough_variances(z, extended, variances)
-    return Activity(_refine_overlaps(z, extended, gate_inactive(variances, extended)), present)
+    return Activity(
+        _refine_overlaps(z, extended, gate_inactive(variances, extended, known)), present
+    )
 
 
 def even_variances(z: np.ndarray, parameters: Parameters) -> np.ndarray:

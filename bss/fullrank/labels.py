@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..recording import Recording
 from ..spatial import frame_stft
 from ..turns import Turn
 from .calibration import Calibrated
@@ -21,12 +22,12 @@ class Labels:
     """Samples."""
 
     @classmethod
-    def of_turns(cls, turns: Sequence[Turn], count: int, signal: Calibrated) -> Labels:
+    def of_turns(cls, turns: Sequence[Turn], count: int, recording: Recording) -> Labels:
         """A row for each of `count` speakers."""
-        step = frame_stft(signal.sample_rate).hop
-        active = np.zeros((count, -(-signal.shape[1] // step)), bool)
+        step = frame_stft(recording.sample_rate).hop
+        active = np.zeros((count, -(-recording.shape[1] // step)), bool)
         for source, *seconds in turns:
-            first, last = np.multiply(seconds, signal.sample_rate / step).clip(0)
+            first, last = np.multiply(seconds, recording.sample_rate / step).clip(0)
             active[source, int(first) : int(np.ceil(last))] = True
         return cls(active, step)
 
@@ -44,8 +45,10 @@ class Labels:
         owners = (places.astype(np.float32) @ alone.T).argmax(axis=1)  # the last is nobody
         placeless = np.delete(self.active, owners[owners < len(self.active)], axis=0)
         placeless = placeless[placeless.any(axis=1)]
-        in_turn = np.vstack([self.active, alone[-1]])[owners]
-        return Labels(np.vstack([in_turn & (places | placeless.any(axis=0)), placeless]), self.step)
+        unplaced = ~((owners[:, None] == owners) @ places)  # where any of the owner's may sound
+        in_turn = np.vstack([self.active, np.zeros_like(alone[-1])])[owners]
+        classes = (places & np.vstack([self.active, alone[-1]])[owners]) | (in_turn & unplaced)
+        return Labels(np.vstack([classes, placeless]), self.step)
 
 
 def hearing_everyone(signal: Calibrated, labels: Labels) -> Calibrated:

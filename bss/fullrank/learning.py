@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .covariances import spread
-from .gating import gate_inactive, usual_dominance
+from .gating import gate_inactive, gate_thresholds
 from .inference import Fit, even_variances, iterate, rough_variances
 from .observations import Observations
 from .options import Options
@@ -26,17 +26,17 @@ def classified(data: Observations, start: Start, n_bins: int | None, rounds: int
 
 
 def fit_model(data: Observations, start: Start, options: Options, longer: bool) -> Fit:
-    """First in the frames that the start knows, and then in all, with silent classes gated."""
-    iterations = round(options.iterations * (LONGER if longer else 1))
-    early = round(EARLY_SHARE * iterations)
-    parameters, variances, _ = fit_bins(
-        data, start, slice(None), replace(options, iterations=early)
-    )
-    if start.allowed is not None:
-        variances = rough_variances(data.z, parameters, even_variances(data.z, parameters))
-    parameters = replace(parameters, usual_dominance=usual_dominance(variances, parameters))
-    variances = gate_inactive(variances, parameters)
-    return iterate(data.z, parameters, variances, iterations - early, learn=True)
+    """A start that knows who is silent when is fitted in its own frames first, and then gated."""
+    if longer and not (data.noise and data.noise.is_loud(data.frequencies)):
+        options = replace(options, iterations=round(LONGER * options.iterations))
+    if start.allowed is None:
+        return fit_bins(data, start, slice(None), options)
+    early = round(EARLY_SHARE * options.iterations)
+    parameters = fit_bins(data, start, slice(None), replace(options, iterations=early)).parameters
+    variances = rough_variances(data.z, parameters, even_variances(data.z, parameters))
+    parameters = replace(parameters, thresholds=gate_thresholds(variances, parameters))
+    variances = gate_inactive(variances, parameters, start.allowed)
+    return iterate(data.z, parameters, variances, options.iterations - early, learn=True)
 
 
 def fit_bins(data: Observations, start: Start, bins: slice, options: Options) -> Fit:

@@ -23,8 +23,8 @@ class Parameters:
     """R, as (bins, classes, L M, L M) for each range of frequencies. Noise comes last."""
     noise_variances: np.ndarray
     """(1, bins), or (0, bins) in a model without noise."""
-    usual_dominance: np.ndarray | None = None
-    """(classes,): see gating.py. None while it is being learnt."""
+    thresholds: np.ndarray | float = -np.inf
+    """(classes,): the dominance below which each is held silent. By default, none ever is."""
 
     def traces(self) -> np.ndarray:
         """(classes, bins): those of R, which turn a variance into a power."""

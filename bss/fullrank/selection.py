@@ -29,6 +29,8 @@ class Trial(NamedTuple):
     score: float
     """The log-likelihood, less the start's handicap."""
     start: Start
+    shares: np.ndarray
+    """(frames, classes, bands): of the power, as the fit has it."""
 
 
 def choose_start(
@@ -46,12 +48,13 @@ def choose_start(
         return trials[0].start, False
     trials = _ranked(data, rivals, options, trials)
     for _ in range(SPLIT_ROUNDS if options.splits and count > 1 else 0):
-        best = trials[0].start
-        classes = classified(data, best, data.n_speech_bins, RESTART_ROUNDS)
-        trials = _ranked(data, splits(data.z, data.frequencies, best, classes), options, trials)
-        if trials[0].start is best:
+        best = trials[0]
+        start = _sharpened(best)
+        classes = classified(data, start, data.n_speech_bins, RESTART_ROUNDS)
+        trials = _ranked(data, splits(data.z, data.frequencies, start, classes), options, trials)
+        if trials[0] is best:
             break
-    return trials[0].start, True
+    return _sharpened(trials[0]), True
 
 
 def gain_of_class(data: Observations, start: Start, options: Options, place: int) -> float:
@@ -88,10 +91,15 @@ def _try(data: Observations, options: Options, start: Start) -> Trial:
         start = start._replace(activity=band_means(posteriors, hertz))
     band = bins_in(data.frequencies, TRIAL_BAND)
     fit = fit_bins(data, start, band, replace(options, iterations=TRIAL_ITERATIONS))
-    if options.rounds:  # the model knows it better, in its own two bands and the one below
-        powers = (fit.variances * fit.parameters.traces())[:, : fit.parameters.n_classes]
-        shares = band_means(powers / powers.sum(axis=1, keepdims=True), fit.parameters.frequencies)
-        lowest = start.activity[..., :3]
-        lowest[:] = shares[..., [0, 0, 1]] * np.sqrt(lowest + np.float32(1e-6))
-        lowest /= lowest.sum(axis=1, keepdims=True)
-    return Trial(fit.log_likelihood - start.handicap, start)
+    powers = (fit.variances * fit.parameters.traces())[:, : fit.parameters.n_classes]
+    shares = band_means(powers / powers.sum(axis=1, keepdims=True), fit.parameters.frequencies)
+    return Trial(fit.log_likelihood - start.handicap, start, shares)
+
+
+def _sharpened(trial: Trial) -> Start:
+    """With the trial's own word on who speaks when, for its two bands and the one below."""
+    lowest = trial.shares[..., [0, 0, 1]] * np.sqrt(
+        trial.start.activity[..., :3] + np.float32(1e-6)
+    )
+    lowest /= lowest.sum(axis=1, keepdims=True)
+    return trial.start._replace(activity=np.dstack([lowest, trial.start.activity[..., 3:]]))

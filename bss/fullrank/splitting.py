@@ -14,6 +14,7 @@ from scipy.special import expit
 from ..spatial import SPEECH_BAND, bins_in, packed
 from ..vectors import unit
 from .refinement import Classes, Start
+from .starts import TIE
 
 OVERLAP = 3  # frames closer than this share samples, and so lean alike by chance
 MAX_SPLITS = 3  # each costs a trial
@@ -37,7 +38,7 @@ def splits(
         activity[:, merged] += activity[:, freed]
         activity[:, freed] = activity[:, n] * leanings[n][1][:, None]
         activity[:, n] -= activity[:, freed]
-        yield start._replace(covariances=covariances, activity=activity)
+        yield Start(covariances, activity, handicap=start.handicap + TIE / 2)
 
 
 def _leaning(z: np.ndarray, shape: np.ndarray, shares: np.ndarray) -> tuple[float, np.ndarray]:

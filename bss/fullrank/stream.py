@@ -13,6 +13,7 @@ from ..recording import Recording
 from ..task import Separation
 from ..turns import Diariser, Turn
 from .inference import Activity, infer, log_likelihood, wiener_filter
+from .labels import Labels
 from .parameters import NOBODY, Talkers, by_owner
 
 STRETCH_HOPS = 480
@@ -61,7 +62,9 @@ class Stretch(NamedTuple):
     sources: np.ndarray
 
 
-def stretches(recording: Recording, talkers: Talkers) -> Iterator[Stretch]:
+def stretches(
+    recording: Recording, talkers: Talkers, speakers: Labels | None = None
+) -> Iterator[Stretch]:
     """The parameters are the same in all, so each talker keeps their row through any silence."""
     stft, n_samples = talkers.stft, recording.shape[1]
     length, margin = STRETCH_HOPS * stft.hop, MARGIN_HOPS * stft.hop
@@ -70,8 +73,14 @@ def stretches(recording: Recording, talkers: Talkers) -> Iterator[Stretch]:
         kept = slice(first, min(first + length, n_samples))
         read = slice(max(first - margin, 0), min(kept.stop + margin, n_samples))
         spectrogram = _transform(talkers, recording, read)
-        present = recording.present(read.start + stft.centres(spectrogram.shape[-1]))
-        own = Filter(talkers, infer(talkers.parameters, spectrogram, present), read, kept)
+        centres = read.start + stft.centres(spectrogram.shape[-1])
+        known = (
+            speakers.at(centres)[talkers.owners].T & (talkers.owners != NOBODY)
+            if speakers
+            else False
+        )
+        activity = infer(talkers.parameters, spectrogram, recording.present(centres), known)
+        own = Filter(talkers, activity, read, kept)
         spectrograms = own.images(spectrogram, recording.reference)[:, 0]
         return Stretch(own, spectrograms, own.waveforms(spectrograms))
 
