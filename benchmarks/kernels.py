@@ -10,13 +10,14 @@ from functools import partial
 import numba
 import numpy as np
 
-from bss import Stft, classification
+from bss import Stft, classification, synchronise
 from bss.compiled.groups import FIXED, NATIVE
 from bss.compiled.lanes import Lanes
 from bss.fullrank import multiframe
-from bss.fullrank.census import take_census
-from bss.fullrank.fitting import fit
+from bss.fullrank.calibration import calibrate
+from bss.fullrank.driver import learn
 from bss.fullrank.options import Options
+from bss.recording import prepare
 
 Timed = tuple[Callable[[], object], float]
 GROUP = 2
@@ -42,25 +43,18 @@ def classify(mixture: np.ndarray) -> Timed:
     n_channels, _, n_frames = spectrogram.shape
     x = FIXED.to_lanes(spectrogram.transpose(2, 0, 1), axis=-1)
     model = classification._start(spectrogram[..., 20::40][..., :4].transpose(2, 0, 1), n_frames)
-    per_slot = 2 * 2 * N_SOURCES * n_channels**2  # the distances, and R
+    per_frame = 2 * 2 * N_SOURCES * n_channels**2  # the distances, and R
     call = partial(classification._fit, x, model, False, 50, float(n_channels), 0.0)
-    return call, 51 * n_frames * FIXED.width * per_slot
+    return call, 51 * n_frames * FIXED.width * per_frame
 
 
 def reverberation(mixture: np.ndarray) -> Timed:
-    stft, channels = Stft(768, 256), range(len(mixture))
-    spectrogram, hertz = stft.forward(mixture), stft.frequencies(8000)
-    model = fit(
-        spectrogram,
-        hertz,
-        channels,
-        take_census(mixture, 8000, channels, N_SOURCES),
-        None,
-        Options(),
-        0,
-    )
-    z, covariances = model.subspace.whiten(spectrogram)[BINS], model.covariances[0][BINS]
-    given = z, hertz[BINS], model.variances[..., BINS].copy(), [covariances], N_SOURCES
+    recording = prepare(synchronise(mixture, 8000, correct=False), 0)
+    learnt = learn(calibrate(recording), N_SOURCES, None, 0, Options())
+    model, variances = learnt.parameters, learnt.activity.variances
+    z = model.subspace.whiten(learnt.frames.spectrogram)[BINS]
+    covariances = model.covariances[0][BINS]
+    given = z, model.frequencies[BINS], variances[..., BINS].copy(), [covariances], N_SOURCES
     (_, size, n_frames), (_, n_classes, band, _) = z.shape, covariances.shape
     sums = 20 * n_classes * band * (band + 1) / 2  # building S, and the four sums of `gather`
     algebra = 12 * size * (band - (size + 1) / 2) ** 2  # the factor and the inverse

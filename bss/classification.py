@@ -49,7 +49,7 @@ class Classification:
     weights: np.ndarray
     """(sources, bins): alpha_i."""
     log_likelihood: np.ndarray
-    """(bins,): the sum of log p(x | theta) over the slots that are not digital silence."""
+    """(bins,): the sum of log p(x | theta) over the frames that are not digital silence."""
     converged: np.ndarray
     """(bins,): whether the last iteration gained under 1e-4 per frame."""
 
@@ -124,7 +124,7 @@ def _rescaled(observations: np.ndarray) -> np.ndarray:
 def _draw_samples(observations: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """One observation per class and bin, each from its own equal share of the bin's energy.
 
-    The paper leaves the start open. Loud slots are the likeliest to hold one source alone.
+    The paper leaves the start open. Loud frames are the likeliest to hold one source alone.
     """
     n_sources, n_bins = draws.shape
     energy = np.cumsum((np.abs(observations) ** 2).sum(axis=0), axis=-1)

@@ -11,7 +11,7 @@ PIECE = 1 << 18  # values at once, which stay in the cache
 
 
 def binary_masks(posteriors: np.ndarray) -> np.ndarray:
-    """Equation (5): each slot goes to its most probable source, or on a tie to the first of them.
+    """Equation (5): each time-frequency bin goes to its most probable source, or the first such.
 
     (sources, bins, frames) to booleans of the same shape.
     """

@@ -143,7 +143,7 @@ class _Microphones:
 
     @classmethod
     def of(cls, recording: Recording, sync: bool) -> _Microphones:
-        lags = [t.lag and float(t.lag.values[0]) for t in recording.synchronised.tracks]
+        lags = [float(t.lag.values[0]) if t.lag else None for t in recording.synchronised.tracks]
         known = recording.sample_rate, recording.channels, sync, _levels(recording), lags
         return cls(*known, mean_phases(recording)[0])
 

@@ -16,7 +16,6 @@ from .sync import Synchronised
 NEGLIGIBLE_STEPS, NEGLIGIBLE_SHARE = 6, 0.02  # dropouts for which a channel is not left out
 # The talkers are learnt while all channels run, which must be this share of the time and this long.
 TOGETHER_SHARE, TOGETHER_SECONDS = 1 / 3, 6.0
-LEAST_INTACT = 0.25
 
 
 @dataclass(frozen=True)
@@ -70,8 +69,8 @@ class Recording:
 
     @cached_property
     def has_gaps_throughout(self) -> bool:
-        """Then a gap is rather what a channel is like."""
-        return bool(self._present[self.channels].all(axis=0).mean() < LEAST_INTACT)
+        """Whether they leave too little to learn from. Then they are what a channel is like."""
+        return bool(self._present[self.channels].all(axis=0).mean() < TOGETHER_SHARE / 2)
 
     @cached_property
     def _present(self) -> np.ndarray:  # a frame reaches one step, and a dropout may reach another

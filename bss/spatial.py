@@ -47,7 +47,7 @@ def packed(hermitian: np.ndarray) -> np.ndarray:
 
 
 def correlation(cross: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarray]:
-    """From (..., bins) cross-spectra that start at 0 Hz: lags in seconds, and (..., lags) values."""
+    """From (..., bins) cross-spectra from 0 Hz up: lags in seconds, and (..., lags) values."""
     size = scipy.fft.next_fast_len(2 * OVERSAMPLING * cross.shape[-1], real=True)
     values = scipy.fft.fftshift(scipy.fft.irfft(cross, size, norm="forward"), axes=-1) / 2
     return (np.arange(size) - size // 2) / (size * spacing), values

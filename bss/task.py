@@ -62,7 +62,7 @@ class Separation:
     images: np.ndarray | None = None
     """(sources, channels, samples): each source at every microphone, if asked for."""
     masks: np.ndarray | None = None
-    """(sources, bins, frames): each source's share of every slot of `stft`."""
+    """(sources, bins, frames): each source's share of every time-frequency bin of `stft`."""
     stft: Stft | None = None
     apply: Callable[[np.ndarray], np.ndarray] | None = None
     """Passes a (channels, samples) part of the mixture through the same masks or filters."""

@@ -1,5 +1,6 @@
 """Who spoke when, from the separated signals."""
 
+import math
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any, NamedTuple
@@ -154,7 +155,7 @@ def check_turns(
 def check_turn(turn: Turn, seconds: float, n_sources: int) -> Turn:
     """A diariser's last turn may overrun the recording a little."""
     values: list[Any] = list(turn) if isinstance(turn, Iterable) else []
-    if len(values) != 3 or not all(isinstance(v, Real) and np.isfinite(v) for v in values):
+    if len(values) != 3 or not all(isinstance(v, Real) and math.isfinite(v) for v in values):
         raise ValueError("a turn is three numbers: source, start and end")
     source, start, end = values
     if source not in range(n_sources):

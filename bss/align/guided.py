@@ -1,4 +1,4 @@
-"""Alignment against a second, better opinion of who is heard in each slot.
+"""Alignment against a second, better opinion of who is heard in each time-frequency bin.
 
 The paper's classifier often splits a loud talker or merges two, and then no class correlates well
 with any source. What matters is where each class's energy belongs. So this aligner does what the
@@ -23,7 +23,8 @@ FRAMES_AT_ONCE = 100  # few enough to stay in the cache
 def guided(bins: Bins, *, adjacent: int = 4, trust: float = 0.3) -> np.ndarray:
     """Give each class's energy to the source that a whitened, smoothed classification finds there.
 
-    A slot's own evidence counts to the power `trust`, against `adjacent` bins on each side.
+    A time-frequency bin's own evidence counts to the power `trust`, against `adjacent` bins on each
+    side.
     """
     if adjacent < 0 or not trust > 0:
         raise ValueError(f"need adjacent >= 0 and trust > 0, not {adjacent} and {trust}")

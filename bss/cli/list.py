@@ -23,10 +23,9 @@ def run(args: argparse.Namespace) -> None:
             CONF / "corpus/bundled.yaml",
             *sorted(CONF.glob("room/*.yaml")),
         ):
-            print(
-                f"# {file.parent.name}={file.stem}\n" * (file.parent != CONF)
-                + file.read_text("utf-8")
-            )
+            if file.parent != CONF:
+                print(f"# {file.parent.name}={file.stem}")
+            print(file.read_text("utf-8"))
         return
     with isolated():
         study = Study({}, config_dir=args.config_dir)

@@ -51,25 +51,36 @@ def count_classes(
     signal: Calibrated, segments: Segments, excerpts: Excerpts, count: int | None
 ) -> Count:
     """At least `count`, if that is given."""
-    places = min(len(segments.likeness), SOURCES[-1])
-    if segments.share_alone > MOSTLY_ALONE and places > 1:
-        doubt = ONE_DIRECTION if np.triu(segments.cosines, 1).max() > ALIKE_GROUPS else None
-        if (count or places) != len(segments.likeness):
-            doubt = (
-                doubt
-                or f"talkers were heard at {len(segments.likeness)} places, for {count or places} outputs"
-            )
-        active = segments.purest()[:places]
-        if places < (count or 0):  # the rest are never alone
-            active = np.pad(active, ((0, count - places), (0, 0))) | ~segments.alone.any(axis=0)
-        return Count(len(active), Labels(active, segments.length), doubt=doubt)
-    directions, margins = _count_directions(
-        pursue(excerpts.read(signal), signal.sample_rate), count
-    )
-    doubt = ONE_DIRECTION if directions.nearest > ALIKE_DIRECTIONS else None
-    if not count and any(1 / DOUBTFUL < margin < DOUBTFUL for margin in margins):
-        doubt = doubt or "the count is doubtful; give the number of talkers if you know it"
-    return Count(len(directions.delays), None, directions, doubt)
+    if segments.share_alone > MOSTLY_ALONE and len(segments.likeness) > 1:
+        return _by_groups(segments, count)
+    return _by_directions(pursue(excerpts.read(signal), signal.sample_rate), count)
+
+
+def _by_groups(segments: Segments, count: int | None) -> Count:
+    """A class for each. Any more that `count` needs are never alone, but may be elsewhere."""
+    active, places, doubt = segments.purest()[: SOURCES[-1]], len(segments.likeness), None
+    if (wanted := count or len(active)) != places:
+        doubt = f"talkers were heard at {places} places, for {wanted} outputs"
+    if np.triu(segments.cosines, 1).max() > ALIKE_GROUPS:
+        doubt = ONE_DIRECTION
+    if wanted > places:
+        active = np.pad(active, ((0, wanted - places), (0, 0))) | ~segments.alone.any(axis=0)
+    return Count(len(active), Labels(active, segments.length), doubt=doubt)
+
+
+def _by_directions(directions: Iterator[Directions], count: int | None) -> Count:
+    """`count` of them, or those before the first that adds too little."""
+    kept, doubt = next(directions), None
+    for more in islice(directions, (count or SOURCES[-1]) - 1):
+        needed = max(LEAST_GAIN, min(SHARE_GAINED * more.likelihood, AMPLE_GAIN))
+        margin = (more.likelihood - kept.likelihood) / needed * more.dominance / USUAL_DOMINANCE
+        if not count and 1 / DOUBTFUL < margin < DOUBTFUL:
+            doubt = "the count is doubtful; give the number of talkers if you know it"
+        if not count and margin < 1:
+            break
+        kept = more
+    doubt = ONE_DIRECTION if kept.nearest > ALIKE_DIRECTIONS else doubt
+    return Count(len(kept.delays), directions=kept, doubt=doubt)
 
 
 def _has_one_direction(signal: Calibrated, length: int, members: np.ndarray) -> bool:
@@ -78,17 +89,3 @@ def _has_one_direction(signal: Calibrated, length: int, members: np.ndarray) -> 
     tested = Excerpts(np.array(spread(np.flatnonzero(members).tolist(), TESTED_SEGMENTS)), length)
     one, two = islice(pursue(tested.read(signal), signal.sample_rate), 2)
     return two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)
-
-
-def _count_directions(
-    directions: Iterator[Directions], count: int | None
-) -> tuple[Directions, list[float]]:
-    """`count` directions, or those before the first that adds too little; and each one's margin."""
-    kept, margins = next(directions), []
-    for more in islice(directions, (count or SOURCES[-1]) - 1):
-        needed = max(LEAST_GAIN, min(SHARE_GAINED * more.likelihood, AMPLE_GAIN))
-        margins.append((more.likelihood - kept.likelihood) / needed * more.lead / USUAL_DOMINANCE)
-        if margins[-1] < 1 and not count:
-            break
-        kept = more
-    return kept, margins

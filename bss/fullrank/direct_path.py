@@ -14,7 +14,7 @@ from .subspace import Subspace
 
 GAIN_BAND = 1000  # hertz over which gains are averaged
 DIRECT_TO_DIFFUSE = 6.0
-MISMATCH = 0.02  # how far, in relative power, a talker may lie from its direct path
+MISMATCH = 0.03  # of a microphone's power, which no delay explains
 
 
 def fit_direct_paths(centroids: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
@@ -32,7 +32,7 @@ def fit_direct_paths(centroids: np.ndarray, frequencies: np.ndarray) -> np.ndarr
 def starting_covariances(paths: np.ndarray, subspace: Subspace) -> np.ndarray:
     """(bins, sources, dimensions, dimensions): a direct path plus sound from everywhere."""
     n_channels = subspace.covariance.shape[1]
-    diffuse = subspace.covariance * (1 + MISMATCH * n_channels * np.eye(n_channels))
+    diffuse = subspace.covariance * (1 + MISMATCH * (n_channels - 1) * np.eye(n_channels))
     diffuse = subspace.whitening @ diffuse @ adjoint(subspace.whitening)
     diffuse += 1e-6 * np.eye(diffuse.shape[-1])
     paths = subspace.whitening @ paths.T

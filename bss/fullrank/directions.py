@@ -1,8 +1,9 @@
 """From which directions sound arrives, for talkers who are seldom alone.
 
-Where a sound begins, its direct path is heard before its echoes. Such slots are modelled as a
-mixture of sound from everywhere and of pure delays between the microphones, with weights that
-change in time. Delays are added one by one. A talker raises the likelihood much; an echo, little.
+Where a sound begins, its direct path is heard before its echoes. Such time-frequency bins, the
+*onsets*, are modelled as a mixture of sound from everywhere and of pure delays between the
+microphones, with weights that change in time. Delays are added one by one. A talker raises the
+likelihood much; an echo, little.
 """
 
 from collections.abc import Iterator
@@ -22,17 +23,17 @@ from ..spatial import (
     steering,
 )
 from ..vectors import adjoint, unit
+from .direct_path import MISMATCH
 from .noise import above_floor
 
 MAX_CHANNELS = 6
 RISE = 1.5  # in power over the frames just before, at an onset
 PATCH = 3  # frames that share their weights
 DIRECT_TO_DIFFUSE = 12.0  # in power, at an onset
-MISMATCH = 0.03  # of a microphone's power, which no delay explains
 CANDIDATES = 48  # patches whose delays are tried for each new talker
 NEWCOMER = 0.4  # the weight that a candidate is tried at, in the patches where it gains
-PSEUDO_SLOTS = 0.3  # for each class in a patch, so that no weight is ever zero
-MAX_SLOTS = 20_000  # more would only cost time
+PSEUDO_COUNT = 0.3  # for each class in a patch, so that no weight is ever zero
+MAX_ONSETS = 20_000  # more would only cost time
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,9 @@ class Directions:
     gains: np.ndarray
     """(talkers, channels), at unit norm."""
     likelihood: float
-    """Nats per slot, over sound from everywhere."""
-    lead: float
-    """Of the least independent direction's slots, the share by which it leads in its patches."""
+    """Nats per onset, over sound from everywhere."""
+    dominance: float
+    """The share of its onsets by which the weakest direction outweighs the rest in its patches."""
     nearest: float
     """How alike the two most similar directions are, from 0 to 1."""
 
@@ -61,8 +62,8 @@ def pursue(samples: np.ndarray, sample_rate: float) -> Iterator[Directions]:
             more = onsets.patch_delays(unexplained)
             candidates = np.vstack([first, more])
             tried = np.vstack([first_tried, onsets.densities(more)])
-        gains = np.log(tried * (NEWCOMER / density) + (1 - NEWCOMER)) @ onsets.patches
-        delays = np.vstack([delays, candidates[gains.clip(0).sum(axis=1).argmax()]])
+        gained = np.log(tried * (NEWCOMER / density) + (1 - NEWCOMER)) @ onsets.patches
+        delays = np.vstack([delays, candidates[gained.clip(0).sum(axis=1).argmax()]])
         n_classes = len(delays) + 1
         weights = np.full((n_classes, len(onsets.per_patch)), 1 / n_classes, np.float32)
         for refits_left in 2, 1, 0:  # EM, for the weights and then the delays
@@ -71,29 +72,24 @@ def pursue(samples: np.ndarray, sample_rate: float) -> Iterator[Directions]:
                 posteriors = weights.repeat(onsets.per_patch, axis=1) * densities
                 density = posteriors.sum(axis=0)
                 posteriors /= density
-                weights = posteriors @ onsets.patches + np.float32(PSEUDO_SLOTS)
+                weights = posteriors @ onsets.patches + np.float32(PSEUDO_COUNT)
                 weights /= weights.sum(axis=0)
             if refits_left:
                 delays = onsets.delays_of(posteriors[1:] ** 2)
         unexplained, likelihood = posteriors[0], float(np.log(density).sum()) / max(1, onsets.count)
-        lead = _least_lead(posteriors[1:] @ onsets.patches)
-        yield Directions(
-            delays,
-            unit(np.sqrt(posteriors[1:] ** 2 @ onsets.shares)),
-            likelihood,
-            lead,
-            onsets.nearest(delays),
-        )
+        dominance = _least_dominance(posteriors[1:] @ onsets.patches)
+        gains = unit(np.sqrt(posteriors[1:] ** 2 @ onsets.shares))
+        yield Directions(delays, gains, likelihood, dominance, onsets.nearest(delays))
 
 
-def _least_lead(counts: np.ndarray) -> float:
-    """From each direction's slots in each patch. An echo never prevails over its own talker."""
+def _least_dominance(counts: np.ndarray) -> float:
+    """From each direction's onsets in each patch. An echo never prevails over its own talker."""
     runner_up = np.sort(counts, axis=0)[-2] if len(counts) > 1 else 0
     return float(((counts - runner_up).clip(0).sum(axis=1) / (counts.sum(axis=1) + 1e-9)).min())
 
 
 class _Onsets:
-    """The slots in which a sound begins, in order of time."""
+    """The time-frequency bins in which a sound begins, in order of time."""
 
     def __init__(self, samples: np.ndarray, sample_rate: float) -> None:
         stft = coarse_stft(sample_rate, ONSET_WINDOW)
@@ -106,7 +102,7 @@ class _Onsets:
             above_floor(x, power) & (power > RISE * before) & (hertz[:, None] > DIRECTION_BAND[0])
         )
         patch = np.arange(chosen.shape[1]) // PATCH
-        chosen &= patch % (1 + chosen.sum() // MAX_SLOTS) == 0
+        chosen &= patch % (1 + chosen.sum() // MAX_ONSETS) == 0
         frames, self.bins = np.nonzero(chosen.T)
         self.count, patch = len(frames), patch[frames]
 
@@ -119,40 +115,40 @@ class _Onsets:
         self.shares = np.abs(unit(x[self.bins, :, frames])) ** 2
         self.phases = phase_transform(x[self.bins, :, frames] * x[self.bins, :1, frames].conj())
 
-        # Sparse matrices sum over the slots of each patch, and pick each slot's steering vector.
-        size, slots = len(self.channels), np.arange(self.count)
+        # Sparse matrices sum over the onsets of each patch, and pick each one's steering vector.
+        size, onsets = len(self.channels), np.arange(self.count)
         self.patch, self.per_patch = patch, np.bincount(patch, minlength=1)
         ones = np.ones(self.count, np.float32)
-        self.patches = csr_array((ones, (slots, patch)), (self.count, len(self.per_patch)))
-        places = slots.repeat(size), (self.bins[:, None] * size + np.arange(size)).ravel()
+        self.patches = csr_array((ones, (onsets, patch)), (self.count, len(self.per_patch)))
+        places = onsets.repeat(size), (self.bins[:, None] * size + np.arange(size)).ravel()
         self.z = csr_array((z.conj().ravel(), places), (self.count, len(hertz) * size))
 
     def densities(self, delays: np.ndarray) -> np.ndarray:
-        """(directions, slots): complex angular central Gaussians, over the uniform density."""
+        """(directions, onsets): complex angular central Gaussians, over the uniform density."""
         likeness = np.abs(self.z @ self._steering(delays).reshape(-1, len(delays))).T ** 2
         share = np.float32(DIRECT_TO_DIFFUSE / (1 + DIRECT_TO_DIFFUSE))
         return (1 - share) * np.exp(-len(self.channels) * np.log(1 - share * likeness))
 
     def delays_of(self, weights: np.ndarray) -> np.ndarray:
-        """(directions, channels), from each direction's weights over the slots."""
-        rows, slots = np.nonzero(weights > 1e-3)
-        cross = self._cross_spectra(weights[rows, slots], rows, slots, len(weights))
+        """(directions, channels), from each direction's weights over the onsets."""
+        rows, onsets = np.nonzero(weights > 1e-3)
+        cross = self._cross_spectra(weights[rows, onsets], rows, onsets, len(weights))
         return peak_delays(cross, self.hertz[1])[0]
 
     def patch_delays(self, unexplained: np.ndarray) -> np.ndarray:
         """Of the patches in which what is not yet explained comes most clearly from one place."""
-        slots = np.arange(self.count)
-        cross = self._cross_spectra(unexplained, self.patch, slots, len(self.per_patch))
+        onsets = np.arange(self.count)
+        cross = self._cross_spectra(unexplained, self.patch, onsets, len(self.per_patch))
         heights = scipy.fft.irfft(cross[:, 1:], 4 * len(self.hertz)).max(axis=-1).sum(axis=-1)
         clearest = np.argsort(-heights, kind="stable")[:CANDIDATES]
         return peak_delays(cross[clearest], self.hertz[1])[0]
 
     def _cross_spectra(
-        self, weights: np.ndarray, rows: np.ndarray, slots: np.ndarray, n_rows: int
+        self, weights: np.ndarray, rows: np.ndarray, onsets: np.ndarray, n_rows: int
     ) -> np.ndarray:
-        """(rows, channels, bins): each of these slots' phases, weighted, added to its row."""
+        """(rows, channels, bins): each of these onsets' phases, weighted, added to its row."""
         n_bins = len(self.hertz)
-        places = rows * n_bins + self.bins[slots], slots
+        places = rows * n_bins + self.bins[onsets], onsets
         sums = csr_array((weights, places), (n_rows * n_bins, self.count)) @ self.phases
         return sums.reshape(n_rows, n_bins, -1).mT
 

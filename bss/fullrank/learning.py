@@ -16,7 +16,7 @@ from .variances import LEAST, bin_powers
 
 SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 2, 2  # more drift towards a worse fit, without echoes
 EARLY_SHARE = 0.6  # of the iterations come before it is decided who is silent when
-LONGER = 1.7  # times the iterations, if the start was in doubt: such talkers are slow to part
+LONGER = 1.7  # times the iterations for talkers who are slow to part; loud noise would creep in
 
 
 def classified(data: Observations, start: Start, n_bins: int | None, rounds: int) -> Classes:

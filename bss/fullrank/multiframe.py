@@ -22,10 +22,10 @@ def fit(
     iterations: int,
     learn: bool = True,
 ) -> tuple[np.ndarray, list[np.ndarray], float]:
-    """New variances and covariances, and the log-likelihood per slot before the last update.
+    """New variances and covariances, and the mean log-likelihood before the last update.
 
-    Arrays are as in `Parameters` and `Activity`. Without `learn`, only the talkers' variances change. The
-    upper ranges stop after their share of the iterations.
+    Arrays are as in `Parameters` and `Activity`. Without `learn`, only the talkers' variances
+    change. The upper ranges stop after their share of the iterations.
     """
     variances = np.array(variances, order="C")
     bins, likelihoods = _Bins(z, covariances, variances), np.full(len(z), np.nan)
@@ -35,8 +35,8 @@ def fit(
     def step(group: slice, known: Bin, work: Workspace) -> None:
         traces[:, group] = np.einsum("niif->nf", known.covariances["real"])[:, : len(z[group])]
         iterate_bin(known, work, learn)
-        from_lanes(work.slot_sums[..., 0], powers[..., group], axis=-1)
-        from_lanes(work.slot_sums[..., 1], counts[..., group], axis=-1)
+        from_lanes(work.frame_sums[..., 0], powers[..., group], axis=-1)
+        from_lanes(work.frame_sums[..., 1], counts[..., group], axis=-1)
         from_lanes(work.likelihood, likelihoods[None, group], axis=-1)
 
     for iteration in range(iterations):
@@ -116,7 +116,7 @@ class _Bins:
         map_threads(run, [pair for pair in self._groups if pair[0].stop <= variances.shape[-1]])
 
     def covariances(self) -> list[np.ndarray]:
-        found = [np.empty(each.shape, np.complex64) for each in self._covariances]
+        learnt = [np.empty(each.shape, np.complex64) for each in self._covariances]
         for (part, own), (_, known) in zip(self._parts, self._groups, strict=True):
-            from_lanes(known.covariances, found[part][own], axis=0)
-        return found
+            from_lanes(known.covariances, learnt[part][own], axis=0)
+        return learnt

@@ -14,7 +14,7 @@ LOADING = 0.01  # of the noise's power, in every direction
 QUIET_SHARE = 0.2  # of the frames
 STEADY = 0.3  # the 1st percentile of power over the 25th: more in noise, far less in speech
 TONAL = 0.35  # the 5th percentile of one bin over the 33rd: 0.13 in noise, near 1 in a hum
-AUDIBLE = 2.5  # slots with a lower ratio to the noise are left out of the classification
+AUDIBLE = 2.5  # what has a lower ratio to the noise is left out of the classification
 OVERSUBTRACTION = 2.0
 LOUD, LOUD_BELOW = 0.1, 4000  # a share of the power, in most bins below this many hertz
 
@@ -24,7 +24,7 @@ class Noise:
     covariance: np.ndarray
     """(bins, dimensions, dimensions)."""
     ratios: np.ndarray
-    """(bins, frames): each slot's power over the noise's."""
+    """(bins, frames): the power over the noise's."""
 
     def audible(self) -> np.ndarray:
         return self.ratios > AUDIBLE
@@ -48,7 +48,7 @@ def above_floor(x: np.ndarray, power: np.ndarray) -> np.ndarray:
 
 
 def _over_noise(x: np.ndarray, covariance: np.ndarray, least: float) -> np.ndarray:
-    """(bins, frames): the power over the noise's, in each direction. Loads `covariance` in place."""
+    """(bins, frames): the power over the noise's, in each direction. `covariance` gets loaded."""
     loading = LOADING * np.einsum("fii->f", covariance).real + least
     covariance += loading[:, None, None] * np.eye(x.shape[1], dtype=np.float32)
     return _inner(x, np.linalg.inv(covariance) @ x) / x.shape[1]
@@ -93,7 +93,7 @@ def _inner(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _pooled(power: np.ndarray) -> np.ndarray:
-    """The mean over 3 x 3 slots."""
+    """The mean over 3 bins by 3 frames."""
     for _ in range(2):
         padded = np.concatenate([power[:1], power, power[-1:]])
         power = (padded[:-2] + padded[1:-1] + padded[2:]).T

@@ -1,4 +1,4 @@
-"""Averages over neighbouring slots of (frames, ..., bins) arrays, and over bands in hertz."""
+"""Averages over adjacent frames and bins of (frames, ..., bins) arrays, and over bands in hertz."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ BROADBAND_SHARE = 0.25
 
 
 def pooled(values: np.ndarray, frame_weight: float, bin_weight: float) -> np.ndarray:
-    """A weighted mean over 3 x 3 slots of a (frames, classes, bins) array. Edges are repeated."""
+    """A weighted mean over 3 frames by 3 bins of a (frames, classes, bins) array. Edges repeat."""
     out = np.empty(values.shape, np.float32)
     _pool(values, np.float32(frame_weight), np.float32(bin_weight), out)
     return out

@@ -1,8 +1,8 @@
 """Classification with full-rank classes, under priors that tie the bins together.
 
 Each class is a complex angular central Gaussian (Ito, Araki and Nakatani 2016):
-p(z) is proportional to 1 / (det B (z^H B^-1 z)^M) for z of unit norm. The prior of a slot is the
-product of two averages of the posteriors: over the frame's nearby bands, and over adjacent slots.
+p(z) is proportional to 1 / (det B (z^H B^-1 z)^M) for z of unit norm. The prior is the product of
+two averages of the posteriors: over the frame's nearby bands, and over adjacent frames and bins.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ..compiled.threads import map_threads
 from .pooling import band_means, band_size, nearby_bands, pooled
 
 ITERATIONS_PER_ROUND = 2  # between two updates of the bands' activity
-FRAME_WEIGHT, BIN_WEIGHT = 0.25, 0.3  # of each adjacent slot
+FRAME_WEIGHT, BIN_WEIGHT = 0.25, 0.3  # of each adjacent frame and bin
 LOCAL_FLOOR, BAND_FLOOR = 0.1, 1e-4  # the priors can favour a class, but not rule one out
 
 
@@ -80,10 +80,10 @@ def refine(z: np.ndarray, frequencies: np.ndarray, start: Start, rounds: int) ->
         priors += np.float32(LOCAL_FLOOR)
         np.multiply(priors, nearby, out=known)
         map_threads(iterate, range(len(works)))
-    found = np.empty((n_bins, n_classes, size, size), np.complex64)
+    shapes = np.empty((n_bins, n_classes, size, size), np.complex64)
     for bins, work in zip(NATIVE.groups(n_bins), works, strict=True):
-        from_lanes(work.covariances, found[bins], axis=0)
-    return Classes(posteriors[..., :n_bins], found)
+        from_lanes(work.covariances, shapes[bins], axis=0)
+    return Classes(posteriors[..., :n_bins], shapes)
 
 
 def _work(covariances: np.ndarray) -> _Work:
@@ -128,7 +128,7 @@ def expectation(z: Lanes, shares: Lanes, work: _Work) -> None:
             work.vector[i] = z[t, i]
         normalise(work.vector)
         outer(work.vector, work.product)
-        heard = trace(work.product, size)  # 1, or 0 in a slot that was left out
+        heard = trace(work.product, size)  # 1, or 0 where z was left out
         best = -1e30
         for n in range(len(scores)):
             distances[n] = maximum(dot(work.precisions[n], work.product), 1e-6)

@@ -48,7 +48,7 @@ class Workspace(NamedTuple):
     variances: Lanes  # (frames, classes)
     band: Lanes  # S, then its factor, then its inverse
     solution: Lanes  # y
-    slot_sums: Lanes  # (frames, classes, 2): observed and expected, against R
+    frame_sums: Lanes  # (frames, classes, 2): observed and expected, against R
     matrix_sums: Lanes  # (L M, L M, classes, 2): observed and expected, summed with v
     tile: Lanes
     matrices: Lanes
@@ -59,12 +59,12 @@ class Workspace(NamedTuple):
 def workspace(known: Bin) -> Workspace:
     n_frames, size = known.z.shape
     n_classes, band, _ = known.covariances.shape
-    length = (n_frames - 1) * size + band  # z, then the silence that its last slots reach into
+    length = (n_frames - 1) * size + band  # z, then the silence that its last frames reach into
     return Workspace(
         variances=NATIVE.real(n_frames, n_classes),
         band=NATIVE.band_matrix(length, band | 1),  # an odd width spreads it over the cache sets
         solution=NATIVE.complex(length),
-        slot_sums=NATIVE.real(n_frames, n_classes, 2),
+        frame_sums=NATIVE.real(n_frames, n_classes, 2),
         matrix_sums=NATIVE.complex(band, band, n_classes, 2),
         tile=NATIVE.complex(TILE + band // size, 2),
         matrices=NATIVE.complex(3, band, band),
@@ -75,7 +75,7 @@ def workspace(known: Bin) -> Workspace:
 
 @kernel
 def iterate_bin(known: Bin, work: Workspace, learn: bool) -> None:
-    """Leaves each slot's power and count in `work.slot_sums`, and with `learn` updates each R."""
+    """Leaves powers and degrees of freedom in `work.frame_sums`. With `learn`, updates each R."""
     solve_bin(known, work)
     work.likelihood[0] = log_likelihood(known.z, work)
     invert(work.band, work.column, known.z.shape[1], len(work.column))
@@ -88,7 +88,7 @@ def iterate_bin(known: Bin, work: Workspace, learn: bool) -> None:
 
 @kernel
 def filter_bin(known: Bin, work: Workspace, images: Lanes) -> None:
-    """Each slot adds v R y_t to its talker's image."""
+    """Each frame adds v R y_t to its talker's image."""
     solve_bin(known, work)
     (n_frames, size), band = known.z.shape, len(work.column)
     for t in range(n_frames):
@@ -137,7 +137,7 @@ def gather(known: Bin, work: Workspace, size: int, learn: bool) -> None:
     (n_frames, n_classes), band = variances.shape, len(work.column)
     for t in range(n_frames):
         for n in range(n_classes):
-            work.slot_sums[t, n, 0], work.slot_sums[t, n, 1] = 0.0, 0.0
+            work.frame_sums[t, n, 0], work.frame_sums[t, n, 1] = 0.0, 0.0
     for i in range(band if learn else 0):
         for j in range(i + 1):
             for n in range(n_classes):
@@ -158,8 +158,8 @@ def gather(known: Bin, work: Workspace, size: int, learn: bool) -> None:
                         observed = expected = 0.0
                         for t in range(count):
                             product, inverse = tile[t + lag, 0], tile[t + lag, 1]
-                            work.slot_sums[start + t, n, 0] += (weight * product).real
-                            work.slot_sums[start + t, n, 1] += (weight * inverse).real
+                            work.frame_sums[start + t, n, 0] += (weight * product).real
+                            work.frame_sums[start + t, n, 1] += (weight * inverse).real
                             if learn:
                                 observed += variances[start + t, n] * product
                                 expected += variances[start + t, n] * inverse
@@ -180,9 +180,9 @@ def log_likelihood(z: Lanes, work: Workspace) -> Lanes:
 
 @inline
 def weigh_evidence(work: Workspace) -> None:
-    """Turn the sums into the power of each slot's estimate, and the dimensions that it rests on."""
+    """Turn the sums into the power of each frame's estimate, and its degrees of freedom."""
     for t in range(len(work.variances)):
         for n in range(work.variances.shape[1]):
-            variance, sums = work.variances[t, n], work.slot_sums[t, n]
+            variance, sums = work.variances[t, n], work.frame_sums[t, n]
             sums[0] = variance * variance * maximum(sums[0], 0.0)
             sums[1] = variance * maximum(sums[1], 0.0)

@@ -1,7 +1,7 @@
 """Other starts, in case one talker has two classes while two talkers share one.
 
-Two who sit in one direction differ in their echoes. As first one and then the other is louder,
-their class's slots lean one way and then the other, in all bins together.
+Two who sit in one direction differ in their echoes. So their class's spatial covariance varies with
+who is louder, and we split it along the leading eigenvector of that variation.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from ..vectors import unit
 from .refinement import Classes, Start
 from .starts import TIE
 
-OVERLAP = 3  # frames closer than this share samples, and so lean alike by chance
+OVERLAP = 3  # frames closer than this share samples, and so vary alike by chance
 MAX_SPLITS = 3  # each costs a trial
 
 
@@ -28,21 +28,21 @@ def splits(
     z, shapes, shares = z[bins], classes.covariances[bins], classes.posteriors[..., bins]
     likeness = np.einsum("fnij,fmji->nm", shapes, shapes).real
     likeness /= np.sqrt(np.outer(likeness.diagonal(), likeness.diagonal()))
-    twins = np.unravel_index(np.triu(likeness, 1).argmax(), likeness.shape)
-    freed, merged = sorted(twins, key=lambda n: shares[:, n].sum())
+    alike = np.unravel_index(np.triu(likeness, 1).argmax(), likeness.shape)
+    freed, merged = sorted(alike, key=lambda n: shares[:, n].sum())
     others = [n for n in range(len(likeness)) if n != freed]
-    leanings = {n: _leaning(z, shapes[:, n], shares[:, n].T) for n in others}
-    for n in sorted(others, key=lambda n: -leanings[n][0])[:MAX_SPLITS]:
+    variations = {n: _variation(z, shapes[:, n], shares[:, n].T) for n in others}
+    for n in sorted(others, key=lambda n: -variations[n][0])[:MAX_SPLITS]:
         covariances, activity = start.covariances.copy(), start.activity.copy()
         covariances[:, freed] = covariances[:, n]
         activity[:, merged] += activity[:, freed]
-        activity[:, freed] = activity[:, n] * leanings[n][1][:, None]
+        activity[:, freed] = activity[:, n] * variations[n][1][:, None]
         activity[:, n] -= activity[:, freed]
         yield Start(covariances, activity, handicap=start.handicap + TIE / 2)
 
 
-def _leaning(z: np.ndarray, shape: np.ndarray, shares: np.ndarray) -> tuple[float, np.ndarray]:
-    """How much a class's frames lean, and which way each does, from 0 to 1."""
+def _variation(z: np.ndarray, shape: np.ndarray, shares: np.ndarray) -> tuple[float, np.ndarray]:
+    """The leading eigenvalue of a class's variation, and each frame's side of it, 0 to 1."""
     identity = np.eye(z.shape[1], dtype=np.float32)
     u = unit(np.linalg.inv(np.linalg.cholesky(shape + 1e-4 * identity)) @ z, 1)
     products, weights = u[:, :, None] * u[:, None].conj(), shares[:, None, None] ** 2

@@ -125,9 +125,9 @@ class Stream(Iterator[np.ndarray]):
 
     def settled_talkers(self) -> Talkers:
         """With their final rows, for which the stream is read until all have spoken."""
-        for stretch in self._stretches:
-            if self._diariser.is_settled:
-                break
+        stretch = next(self._stretches)
+        while not self._diariser.is_settled and (later := next(self._stretches, None)):
+            stretch = later
         return stretch.filter.talkers
 
     def concatenated(self, want_images: bool) -> Separation:

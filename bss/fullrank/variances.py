@@ -5,12 +5,12 @@ import numpy as np
 from ..compiled.jit import kernel
 from .pooling import band_size, nearby_bands, pool_frame, pooled
 
-FRAME_WEIGHT, BIN_WEIGHT = 0.12, 0.17  # of each adjacent slot in a variance
+FRAME_WEIGHT, BIN_WEIGHT = 0.12, 0.17  # of each adjacent frame and bin in a variance
 LEVEL_FRAME_WEIGHT = 0.2  # the same, in a band's level
-# Speech sounds in many bands at once. This holds back a variance that stands far above the talker's
+# Speech sounds in many bands at once. This shrinks a variance that stands far above the talker's
 # power in the bands around it, so that noise and rumble do not go to someone who is silent.
-RESTRAINT, RESTRAINT_IN_NOISE = 0.33, 2.7  # the second counts by the noise's share of the band
-LEAST_COUNT = 0.09  # dimensions: the restraint eases as a variance rests on fewer, down to these
+SHRINKAGE, SHRINKAGE_IN_NOISE = 0.33, 2.7  # the second counts by the noise's share of the band
+LEAST_DEGREES = 0.09  # floor on the degrees of freedom in the shrinkage
 MAX_FALL, MAX_RISE = 0.2, 3.0  # the ratios up to which a variance's step is lengthened
 LEAST, MOST = 1e-9, 1e6  # a variance, where z has unit variance; a pure tone can ruin the sums
 
@@ -28,7 +28,7 @@ def update_variances(
     frequencies: np.ndarray,
     n_talkers: int,
 ) -> None:
-    """MacKay's fixed point: the power of a slot's estimate, over the dimensions that it rests on.
+    """MacKay's fixed point: the power of each estimate, over its degrees of freedom.
 
     `traces` are those of R, as (classes, bins). The others are (frames, classes, bins). Where a
     talker's variances are zero, they stay so. Only the bins at `frequencies`, the lowest, change.
@@ -39,7 +39,7 @@ def update_variances(
     levels[..., 0] = levels[..., :2][..., -1]  # an array hears too little in the lowest band
     nearby = pooled(nearby_bands(levels, levels.shape[-1]), LEVEL_FRAME_WEIGHT, 0)
     noise = levels[:, n_talkers:].sum(1, keepdims=True) / (levels.sum(1, keepdims=True) + LEAST)
-    expected = nearby[:, :n_talkers] / (RESTRAINT + RESTRAINT_IN_NOISE * noise) ** 4
+    expected = nearby[:, :n_talkers] / (SHRINKAGE + SHRINKAGE_IN_NOISE * noise) ** 4
     weights = np.float32(FRAME_WEIGHT), np.float32(BIN_WEIGHT)
     _divide(
         variances, powers, counts, traces, 1 / (expected + LEAST), len(frequencies), size, *weights
@@ -67,13 +67,13 @@ def _divide(
     powers: np.ndarray,
     counts: np.ndarray,
     traces: np.ndarray,
-    restraints: np.ndarray,
+    shrinkages: np.ndarray,
     n_bins: int,
     size: int,
     frame_weight: float,
     bin_weight: float,
 ) -> None:
-    n_frames, n_talkers, n_bands = restraints.shape
+    n_frames, n_talkers, n_bands = shrinkages.shape
     tiny, one, least, most = np.float32(1e-20), np.float32(1), np.float32(LEAST), np.float32(MOST)
     power, count = np.empty(n_bins, np.float32), np.empty(n_bins, np.float32)
     row, scales = np.empty(n_bins + 2, np.float32), np.empty(n_bands * size, np.float32)
@@ -84,11 +84,13 @@ def _divide(
             pool_frame(powers, t, n, frame_weight, bin_weight, row, power)
             pool_frame(counts, t, n, frame_weight, bin_weight, row, count)
             for band in range(n_bands):
-                scales[band * size : (band + 1) * size] = restraints[t, n, band]
+                scales[band * size : (band + 1) * size] = shrinkages[t, n, band]
             own, trace = variances[t, n], traces[n]
             for f in range(n_bins):
                 free = min(power[f] / (count[f] + tiny), most)
-                excess = np.sqrt(free * trace[f] * scales[f]) * (count[f] + np.float32(LEAST_COUNT))
+                excess = np.sqrt(free * trace[f] * scales[f]) * (
+                    count[f] + np.float32(LEAST_DEGREES)
+                )
                 target = free / (one + np.sqrt(excess))
                 step = min(max(target / own[f], np.float32(MAX_FALL)), np.float32(MAX_RISE))
                 own[f] = target * np.sqrt(np.sqrt(step)) + least

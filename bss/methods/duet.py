@@ -3,9 +3,10 @@
 O. Yilmaz and S. Rickard, "Blind separation of speech mixtures via time-frequency masking",
 IEEE Trans. Signal Processing 52(7), 2004.
 
-A slot that one source has to itself shows that source's parameters, x2 / x1 = a exp(-i w delay),
-but the phase gives the delay only up to whole periods. So each slot votes for every delay that it
-could mean. Votes for a true delay agree across frequency, and the others scatter.
+A time-frequency bin that one source has to itself shows that source's parameters, x2 / x1 = a
+exp(-i w delay), but the phase gives the delay only up to whole periods. So each time-frequency bin
+votes for every delay that it could mean. Votes for a true delay agree across frequency, and the
+others scatter.
 """
 
 from collections.abc import Sequence
@@ -58,11 +59,11 @@ class DuetSeparation(Separation):
 
 
 class Votes(NamedTuple):
-    """One entry per slot, in cells of the histogram."""
+    """One entry per time-frequency bin, in cells of the histogram."""
 
     rows: np.ndarray
     columns: np.ndarray
-    """The first delay that the slot could mean."""
+    """The first delay that the time-frequency bin could mean."""
     periods: np.ndarray
     """How far apart the others are."""
     weights: np.ndarray
@@ -146,7 +147,7 @@ def _grid(limit: float, step: float) -> np.ndarray:
 def _cast_votes(
     pair: np.ndarray, frequencies: np.ndarray, alphas: np.ndarray, delays: np.ndarray
 ) -> Votes:
-    """Each slot's attenuation and delays, weighted by |x1 x2|^p w^q with p = 0.5 and q = -0.2.
+    """Attenuations and delays, weighted by |x1 x2|^p w^q with p = 0.5 and q = -0.2.
 
     With the usual p = 1 and q = 0, a few loud harmonics outvote a quiet talker.
     """
@@ -184,9 +185,9 @@ def _add_votes(
     weights: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    for slot in range(len(rows)):
-        row, weight, period = counts[rows[slot]], weights[slot], periods[slot]
-        column = columns[slot] + 0.5
+    for point in range(len(rows)):
+        row, weight, period = counts[rows[point]], weights[point], periods[point]
+        column = columns[point] + 0.5
         while column < len(row):
             row[int(column)] += weight
             column += period
@@ -195,8 +196,8 @@ def _add_votes(
 def _pick_peaks(votes: Votes, heights: np.ndarray, n_sources: int, weakest: float) -> np.ndarray:
     """The rows and columns of the peaks, between cells, in order of delay.
 
-    Peaks are taken from the highest down. The slots that voted for one withdraw all their votes,
-    so that neither its shoulders nor its wrapped copies are taken for another source.
+    Peaks are taken from the highest down. The time-frequency bins that voted for one withdraw all
+    their votes, so that neither its shoulders nor its wrapped copies are taken for another source.
     """
     profile = heights[:, heights.max(axis=0).argmax()]
     width = np.count_nonzero(profile > profile.max() / 2) / 2  # in rows; reverberation widens it
@@ -222,7 +223,7 @@ def _pick_peaks(votes: Votes, heights: np.ndarray, n_sources: int, weakest: floa
 
 
 def _voters(votes: Votes, row: int, column: int, width: float) -> np.ndarray:
-    """The slots with a vote near a cell. An error in x2 / x1 moves alpha twice as far as phase."""
+    """Those with a vote near a cell. An error in x2 / x1 moves alpha twice as far as phase."""
     near = np.flatnonzero(np.abs(votes.rows - row) <= 1.5 * width)
     periods = votes.periods[near]
     turns = (votes.columns[near] - column) / periods
@@ -238,7 +239,7 @@ def _summit(heights: np.ndarray, index: int) -> float:
 def _likelihood_masks(
     pair: np.ndarray, frequencies: np.ndarray, attenuations: np.ndarray, delays: np.ndarray
 ) -> np.ndarray:
-    """Give each slot to the source with the least |a exp(-i w delay) x1 - x2|^2 / (1 + a^2)."""
+    """Masks for the source with the least |a exp(-i w delay) x1 - x2|^2 / (1 + a^2)."""
     ratios = attenuations[:, None] * np.exp(-2j * np.pi * np.outer(delays, frequencies))
     misfits = np.stack(
         [np.abs(ratio[:, None] * pair[0] - pair[1]) for ratio in ratios.astype(pair.dtype)]

@@ -25,7 +25,7 @@ def check_count(name: str, value: Any, high: int = 10_000) -> None:
 def checked_stft(
     task: Task, window: float, hop: float, *, copies: int, taper: str = "hann"
 ) -> Stft:
-    """The transform for a method that keeps about `copies` complex doubles per slot."""
+    """The transform for a method that keeps about `copies` spectrograms of complex doubles."""
     check_number("window, in seconds,", window, 0.002, 4)
     check_number("hop, in seconds,", hop, window / 64, window / 2)
     stft = Stft.from_seconds(task.sample_rate, window, hop, taper)

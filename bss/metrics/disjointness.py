@@ -1,4 +1,4 @@
-"""W-disjoint orthogonality: how well a mask can part sources that seldom share a slot.
+"""W-disjoint orthogonality: how well a mask can part sources that seldom overlap.
 
 O. Yilmaz and S. Rickard, "Blind separation of speech mixtures via time-frequency masking",
 IEEE Trans. Signal Processing 52(7), 2004.
@@ -22,7 +22,7 @@ class Disjointness:
 
 
 def ideal_binary_masks(spectrograms: np.ndarray, threshold: float = 0.0) -> np.ndarray:
-    """The slots in which each source is more than `threshold` dB above the sum of the others.
+    """Where each source is more than `threshold` dB above the sum of the others.
 
     (sources, bins, frames) to booleans of the same shape.
     """
@@ -45,7 +45,7 @@ def disjointness(spectrograms: np.ndarray, masks: np.ndarray) -> Disjointness:
 
 
 def _powers(spectrograms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The power in each slot of each source, and of the sum of the other sources."""
+    """The power in each time-frequency bin of each source, and of the sum of the other sources."""
     spectrograms = np.asarray(spectrograms)
     if spectrograms.ndim != 3:
         raise ValueError(

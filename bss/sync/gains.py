@@ -22,7 +22,7 @@ WINDOW = 0.064  # seconds. In longer ones, a change of talker passes for one of 
 BAND_EDGES = 100, 600, 1400, 3000  # hertz. A gain moves all three bands, and movement does not.
 LEARNT_BLOCKS = 12
 MAX_GROUPS, GROUP_FRAMES = 12, 40
-# A time-frequency bin counts fully from so many nats of power over the noise floor, and never less than this.
+# A bin counts fully from so many nats of power over the noise floor, and never less than this.
 OVER_NOISE, NOISE_WEIGHT = 3.0, 0.1
 CONCENTRATION = 1.5  # of a bin's weight, about its group's phase difference
 LEAST_SPREAD = 0.03  # nats: no bin's ratio is surer than this

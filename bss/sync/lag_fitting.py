@@ -30,14 +30,14 @@ def link_up(patterns: Patterns, reaches: Sequence[int]) -> Links:
 
 def fit_lags(patterns: Patterns, cuts: list[int], nearest: int) -> tuple[np.ndarray, Links]:
     """Lags and their links. Up to `nearest` segments apart, `patterns.lags` are nearly right."""
-    count, reach, found = len(patterns.lags), 0, []
+    count, reach, measured = len(patterns.lags), 0, []
     while reach < count - 1:
         shortest, reach = reach + 1, max(1, GROWTH * reach)
-        found.append(patterns.links(shortest, reach))
+        measured.append(patterns.links(shortest, reach))
         if nearest < reach < count - 1:
-            lags = _solve(patterns.lags, Links.joined(found), cuts, STIFFNESSES[0])
+            lags = _solve(patterns.lags, Links.joined(measured), cuts, STIFFNESSES[0])
             patterns = patterns.at(lags)
-    links, fits = Links.joined(found), [patterns.lags]
+    links, fits = Links.joined(measured), [patterns.lags]
     for stiffness in STIFFNESSES:
         fits.append(_solve(fits[-1], links, cuts, stiffness))
     misfits = [links.weights @ np.abs(links.errors(lags)).clip(max=1e-4) for lags in fits[1:]]

@@ -40,8 +40,8 @@ def coarse_lag(reference: Track, other: Track) -> Curve:
             near = max(0, round(first + lag) - reach)
             around = theirs[near : max(0, round(centres[k] + lag) + step + reach)]
             place, clarity = _best_match(around, ours[first : centres[k] + step])
-            found = near + place - first
-            lags[k] = lag = found if clarity > CLEAR and abs(found - lag) < reach else lag
+            matched = near + place - first
+            lags[k] = lag = matched if clarity > CLEAR and abs(matched - lag) < reach else lag
     return Curve(centres * frame, median_filter(lags, 3, mode="nearest") * frame)
 
 

@@ -10,7 +10,7 @@ from ...task import Separation, Task
 def ideal_mask(
     task: Task, *, truth: np.ndarray, window: float = 0.128, hop: float = 0.032
 ) -> Separation:
-    """Give each slot to the source that is loudest there. Knows the sources."""
+    """Give each time-frequency bin to the source that is loudest there. Knows the sources."""
     stft = Stft.from_seconds(task.sample_rate, window, hop)
     masks = binary_masks(np.abs(stft.forward(truth)))
     return separate_by_masks(task, stft, masks)
