@@ -35,7 +35,7 @@ def measure_levels(sources: np.ndarray, sample_rate: float) -> Levels:
     """From (sources, samples) in which all speak."""
     powers = _powers(sources, sample_rate)
     loud = [row[row > 0.003 * row.max()] for row in powers]
-    is_gated = (powers[:, powers.any(axis=0)] == 0).any(axis=1).all() or len(powers) == 1
+    is_gated = (powers[powers.any(axis=1)][:, powers.any(axis=0)] == 0).sum() > powers.size / 20
     return Levels(
         np.array([np.quantile(row, 0.9) if len(row) else np.inf for row in loud]),
         LEAK_IF_GATED if is_gated else LEAK,

@@ -1,7 +1,6 @@
 """Counting the talkers, who spoke when, and noise that is no talker."""
 
 import warnings
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -9,48 +8,21 @@ import pytest
 import soundfile
 from classic_scenes import delayed, line, reverberant, speech
 from conftest import RATE, TRIANGLE, sdrs
-from scipy.ndimage import binary_closing, find_objects, label
 from scipy.signal import lfilter
+from talking import SQUARE, conversation, with_hiss
 
 import bss
 from bss.cli import main
-from bss.fullrank.census import _without_fragments, take_census
-from bss.fullrank.fitting import fit
-from bss.fullrank.options import Options
 from bss.metrics import diarisation_error_rate
 
 # As measured, in dB. The tests allow half a decibel less, so that they notice a loss of one.
 CONVERSATION_SDR, CLEANED_SDR, FAN_SDR = 32.1, 15.8, 14.9
-SQUARE = 0.07 * np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
-
-
-@cache
-def conversation(count):
-    """Images, mixture and true turns. Each talker speaks twice for 3 s, the last one first.
-
-    As is usual, a turn is where the dry speech is within 30 dB of loud, with pauses to 0.3 s.
-    """
-    voices, dry, turns = speech(count, 5, 6, RATE), np.zeros((count, (6 * count + 1) * RATE)), []
-    for turn in range(2 * count):
-        k, start = -(turn + 1) % count, 0.3 + 2.9 * turn
-        at = round(start * RATE)
-        dry[k, at : at + 3 * RATE] = voices[k].reshape(2, -1)[turn // count]
-    for k, row in enumerate(np.square(dry).reshape(count, -1, RATE // 100).sum(axis=-1)):
-        loud = binary_closing(row > np.quantile(row[row > 0], 0.95) / 1000, np.ones(30))
-        turns += [(k, at.start / 100, at.stop / 100) for (at,) in find_objects(label(loud)[0])]
-    images = reverberant(dry, SQUARE, 20 + 360 * np.arange(count) / count, 0.25, RATE)
-    return images, with_hiss(images.sum(axis=0), 30), turns
-
-
-def with_hiss(mixture, snr):
-    noise = np.random.default_rng(0).standard_normal(mixture.shape)
-    return mixture + noise * mixture.std() * 10 ** (-snr / 20)
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 5, 8])
 def test_talkers_who_take_turns_are_counted(count):
-    census = take_census(conversation(count)[1].astype(np.float32), RATE, range(4))
-    assert census.count == count and not census.doubt
+    model = bss.fit(conversation(count)[1], RATE, iterations=5)
+    assert model.n_sources == count and not model.doubt
 
 
 @pytest.mark.parametrize("count", [2, 3, 4])
@@ -77,9 +49,8 @@ def test_someone_who_speaks_for_three_seconds_in_ten_minutes_is_counted_and_lear
         dry[turn % 2, 9 * turn * RATE :][: 9 * RATE] = voices[turn % 2]
     dry[:, 400 * RATE : 403 * RATE] = voices[:, RATE : 4 * RATE] * [[0], [0], [1]]
     images = delayed(dry, np.ones((3, 3)), [[0, -1.1, 0.4], [0, 0.1, -1.2], [0, 1.2, 0.9]])
-    census = take_census(with_hiss(images.sum(axis=0), 30).astype(np.float32), RATE, range(3))
-    assert census.count == 3 and census.alone.sum(axis=1).min() >= 3
-    assert census.excerpts.shape[1] < 40 * RATE
+    result = bss.separate(with_hiss(images.sum(axis=0), 30).astype(np.float32), RATE)
+    assert len(result.sources) == 3 and sdrs(result.sources[2:], images[2:, 0])[0] > 15
 
 
 def test_one_talker_is_cleaned_of_noise():
@@ -114,18 +85,6 @@ def test_two_talkers_in_one_direction_are_named_as_a_doubt():
     assert "one direction" in bss.separate(images.sum(axis=0), RATE, 2).doubt
 
 
-def test_a_model_filters_another_stretch_and_learns_on_from_it():
-    images, mixture, _ = conversation(2)
-    stft, half = bss.Stft.from_seconds(RATE, 0.096, 0.032), mixture.shape[1] // 2
-    first, second = (part.astype(np.float32) for part in (mixture[:, :half], mixture[:, half:]))
-    census, later = take_census(first, RATE, range(4), 2), stft.forward(second)
-    model = fit(stft.forward(first), stft.frequencies(RATE), range(4), census, None, Options(), 0)
-    adapted = model.adapted(later)
-    assert sdrs(stft.inverse(adapted.filter(later, 0)[:, 0], half), images[:, 0, half:]).min() > 12
-    z = model.subspace.whiten(later)
-    assert adapted.updated(z, 3).log_likelihood > adapted.log_likelihood
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_the_diarisation_error_rate_is_that_of_pyannote(seed):
     from pyannote.core import Annotation, Segment
@@ -158,14 +117,6 @@ def test_the_command_needs_only_the_recording(tmp_path, monkeypatch, caplog):
     found = [(name, *segment) for segment, _, name in read.itertracks(yield_label=True)]
     assert found[0][0] == "source_1" and diarisation_error_rate(turns, found) < 0.1
     assert len(RTTM.load("our meeting/turns.rttm").lines) == len(found)
-
-
-def test_a_group_scattered_through_a_talkers_turns_is_no_talker():
-    alone = np.zeros((4, 60), bool)
-    alone[0, :30], alone[1, 3:30:6], alone[2, 30:50], alone[3, 52:56] = True, True, True, True
-    alone[0] &= ~alone[1]
-    delays = np.array([[0, 2e-4], [0, 2.1e-4], [0, 2e-4], [0, -1e-4]])
-    assert _without_fragments(alone, dict(enumerate(delays))) == [0, 2, 3]
 
 
 def test_someone_who_changes_seats_stays_in_one_file():

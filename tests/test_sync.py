@@ -1,5 +1,6 @@
 """Recorders with known faults: each must be found, and a sound recording left alone."""
 
+import pickle
 from functools import cache
 
 import numpy as np
@@ -15,7 +16,7 @@ from sweeping import planned
 
 import bss
 from bss.cli import main
-from bss.fullrank.gaps import find_gaps
+from bss.recording import prepare
 from bss.sync.tracks import Curve, Track
 
 TABLE = np.array([[0.3, 0, 0], [-0.2, 0.3, 0], [-0.2, -0.3, 0], [0, 0, 0.1]])
@@ -207,12 +208,23 @@ def test_lateness_that_blurs_the_quick_look_is_still_found(seconds):
     assert float(line.split()[-3]) == pytest.approx(1000 * seconds, abs=2)
 
 
-def test_a_recorder_is_missed_in_a_stretch_in_which_it_never_runs():
-    mixture = scene()[1][:3].astype(np.float32)
+def test_the_front_end_knows_where_each_channel_is_present():
+    mixture = scene()[1].copy()
     mixture[1] *= 1e-3  # weak, but working
-    mixture[2] = 1e-6  # what removing the mean leaves of silence
-    gaps = find_gaps(bss.Stft(768, 256).forward(mixture).swapaxes(0, 1))
-    assert gaps[2, 8:-8].all() and not gaps[:2, 8:-8].any()
+    mixture[2, 10 * RATE :] = 0.01  # silent, but for an offset
+    recording = prepare(bss.synchronise(mixture, RATE, correct=False), 0, part_time=True)
+    seconds = np.arange(0.5, SECONDS)
+    present = recording.present((seconds * RATE).astype(int))
+    assert np.array_equal(present[2], seconds < 10) and present[[0, 1, 3]].all()
+
+
+def test_a_correction_is_a_sentence_with_its_facts():
+    mixture = scene()[1].copy()
+    mixture[2] = late(mixture[2], 0.04)
+    (correction,) = pickle.loads(pickle.dumps(bss.synchronise(mixture, RATE).corrections))
+    assert correction.startswith("channel 2: undid an offset")
+    assert (correction.kind, correction.channels) == ("offset", (2,))
+    assert correction.size == pytest.approx(0.04, abs=0.002)
 
 
 @pytest.mark.parametrize("backwards", [False, True])

@@ -42,6 +42,6 @@ def find_aligner(aligner: str | Aligner) -> Aligner:
     """The function behind an aligner's name."""
     if callable(aligner):
         return aligner
-    if aligner not in ALIGNERS:
+    if not isinstance(aligner, str) or aligner not in ALIGNERS:
         raise ValueError(f"unknown aligner {aligner!r}: use one of {', '.join(ALIGNERS)}")
     return ALIGNERS[aligner]

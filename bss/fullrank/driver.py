@@ -20,7 +20,7 @@ from .merging import owners_by_likeness, owners_by_turns
 from .observations import whiten
 from .options import Options
 from .parameters import NOBODY, Parameters, Talkers, by_owner
-from .selection import choose_start, gain_of_class
+from .selection import choose_start, is_needed
 from .stream import Filter, Stream, Stretch, stretches
 from .subspace import Subspace, covariance_of
 
@@ -80,9 +80,7 @@ def learn(
     if speakers:
         owners = owners_by_turns(fit, speakers.at(frames.centres[frames.intact]))
     else:
-        owners = owners_by_likeness(
-            fit, outputs, count, partial(gain_of_class, data, start, options)
-        )
+        owners = owners_by_likeness(fit, outputs, count, partial(is_needed, data, start, options))
     learnt = Learnt(frames, parameters, activity, outputs, owners, classes.doubt)
     if speakers or NOBODY not in owners or learnt.n_talkers == count:
         return learnt

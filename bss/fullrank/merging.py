@@ -18,7 +18,6 @@ from .parameters import NOBODY, Parameters
 
 # A class is a talker's if its mean dominance in so many frames, 0.64 s, reaches this.
 BEST_FRAMES, DOMINANT = 20, 0.25
-NEEDED = 0.2  # nats per time-frequency bin. A class that takes only others' echoes adds about 0.1.
 IN_STEP = 0.45  # correlation of envelopes. Different talkers stay under 0.35.
 # Two classes are one person, even with no count, above this cosine and below these decibels. Two
 # people in one direction can pass the first test, and two of one sex the second.
@@ -43,19 +42,20 @@ def owners_by_turns(fit: Fit, active: np.ndarray) -> np.ndarray:
 
 
 def owners_by_likeness(
-    fit: Fit, outputs: np.ndarray, count: int | None, gain_of: Callable[[int], float]
+    fit: Fit, outputs: np.ndarray, count: int | None, is_needed: Callable[[int], bool]
 ) -> np.ndarray:
     """(classes,): at most `count` talkers, numbered from 0; or `NOBODY`.
 
-    `outputs` are the classes' (classes, bins, frames). `gain_of` a class is what it adds to the
-    log-likelihood.
+    `outputs` are the classes' (classes, bins, frames). `is_needed` asks the likelihood about one.
     """
     hertz, dominances = fit.parameters.frequencies, dominance(fit.variances, fit.parameters)
     owners = np.arange(len(outputs))
-    owners[_spare_class(dominances, outputs[:, bins_in(hertz, SPEECH_BAND)], gain_of)] = NOBODY
+    owners[_spare_class(dominances, outputs[:, bins_in(hertz, SPEECH_BAND)], is_needed)] = NOBODY
     is_talker = owners != NOBODY
     places, voices = _place_likeness(fit.parameters), _voice_distances(outputs, hertz)
     distances = voices + INTERLEAVING_WEIGHT * _interleaving(dominances) - PLACE_WEIGHT * places
+    levels = 10 * np.log10((np.abs(outputs) ** 2).sum(axis=(1, 2)) + 1e-30)
+    distances += np.minimum.outer(levels, levels) / 2  # to misplace a faint class costs little
     allowed = np.outer(is_talker, is_talker)
     if count is None:
         allowed &= (places > SAME_PLACE) & (voices < SAME_VOICE)
@@ -67,16 +67,17 @@ def owners_by_likeness(
 
 
 def _spare_class(
-    dominances: np.ndarray, outputs: np.ndarray, gain_of: Callable[[int], float]
+    dominances: np.ndarray, outputs: np.ndarray, is_needed: Callable[[int], bool]
 ) -> list[int]:
-    """The least dominant class, if it only follows another, or adds little to the likelihood."""
+    """The least dominant class, if it only echoes another, or adds little to the likelihood."""
     best = np.sort(dominances, axis=0)[-BEST_FRAMES:].mean(axis=0)
     weakest = int(best.argmin())
     if len(best) == 1 or best[weakest] > DOMINANT or len(dominances) < BEST_FRAMES * len(best):
         return []
     envelopes = standardised(np.sqrt(np.abs(outputs))).reshape(len(outputs), -1)
     correlations = np.delete(envelopes @ envelopes[weakest], weakest) / outputs.shape[1]
-    return [weakest] if correlations.max() > IN_STEP or gain_of(weakest) < NEEDED else []
+    is_echo = correlations.max() > IN_STEP and best[weakest] < DOMINANT / 2
+    return [weakest] if is_echo or not is_needed(weakest) else []
 
 
 def _place_likeness(parameters: Parameters) -> np.ndarray:

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from ..align import Aligner
+from ..align import Aligner, find_aligner
 
 
 @dataclass(frozen=True)
 class Options:
-    """Each can switch off a stage, for the ablation."""
+    """Most can switch off a stage, for the ablation."""
 
     aligner: str | Aligner | None = None
     """Aligns the 2007 method's classes, in place of the built-in aligners."""
     delays: bool = True
-    """Start the classes from fitted direct paths, and not from each bin's own centroids."""
+    """Let starts from direct paths compete with the bin-wise one."""
     splits: bool = True
     """Where the starts disagree, try also to split a class that may hold two talkers."""
     rounds: int = 4
@@ -26,6 +26,8 @@ class Options:
     """Add a class for stationary noise, and leave it out of the outputs."""
 
     def __post_init__(self) -> None:
+        if self.aligner is not None:
+            find_aligner(self.aligner)
         for name, least in ("rounds", 0), ("span", 1), ("iterations", 0):
             value = getattr(self, name)
             if not isinstance(value, Integral) or not least <= int(value) <= 1000:

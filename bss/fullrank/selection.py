@@ -21,6 +21,8 @@ from .splitting import splits
 from .starts import TIE, from_directions, from_labels, from_two_stages
 
 TRIAL_BAND, TRIAL_ITERATIONS = (330, 990), 7  # where, in hertz, and how long starts are compared
+# Nats per time-frequency bin. A class that models no talker, but echoes or a noise, adds about 0.1.
+CLEAR_GAIN = 0.2
 SAMPLE_FRAMES = 320  # 10 s, on which a start from labels meets its rival
 SPLIT_ROUNDS = 2  # a split that wins is split again
 
@@ -39,7 +41,7 @@ def choose_start(
     """The likeliest start of `count` classes, and whether that was in doubt."""
     if data.labels is not None:
         labelled = from_labels(data, data.labels)
-        if _beats_binwise(data, labelled, options, seed):
+        if _holds(data, labelled, options, seed):
             return labelled, False
     rivals = from_two_stages(data, count, options, seed)
     onsets = [from_directions(data, directions)] if directions and options.delays else []
@@ -57,23 +59,23 @@ def choose_start(
     return _sharpened(trials[0]), True
 
 
-def gain_of_class(data: Observations, start: Start, options: Options, place: int) -> float:
-    """Nats per time-frequency bin by which the model is likelier with this class than without."""
+def is_needed(data: Observations, start: Start, options: Options, place: int) -> bool:
+    """Whether the model is clearly likelier with this class than without."""
     whole = start.covariances, start.activity
     starts = Start(*whole), Start(np.delete(whole[0], place, 1), np.delete(whole[1], place, 1))
     with_it, without = map_threads(partial(_try, data, options), starts)
-    return with_it.score - without.score
+    return with_it.score - without.score > CLEAR_GAIN
 
 
-def _beats_binwise(data: Observations, labelled: Start, options: Options, seed: int) -> bool:
-    """Recordings with labels are long, so a sample of their frames decides."""
+def _holds(data: Observations, labelled: Start, options: Options, seed: int) -> bool:
+    """Unless the bin-wise start is clearly likelier. Such recordings are long: a sample decides."""
     n_frames = data.z.shape[-1]
     blocks = spread(range(0, n_frames, SEGMENT_FRAMES), SAMPLE_FRAMES // SEGMENT_FRAMES)
     frames = np.flatnonzero(np.isin(np.arange(n_frames) // SEGMENT_FRAMES * SEGMENT_FRAMES, blocks))
     sample, ours = data.within(frames), Start(labelled.covariances, labelled.activity[frames])
     rival = next(from_two_stages(sample, ours.activity.shape[1], options, seed))
     trials = map_threads(partial(_try, sample, options), [ours, rival])
-    return trials[0].score >= trials[1].score
+    return trials[1].score - trials[0].score < CLEAR_GAIN
 
 
 def _ranked(

@@ -18,7 +18,7 @@ from .two_stage import Analysis, finish
 SMOOTHING = np.float32(1e-4)
 """Rounds off the Laplace density's peak; in units of a source's mean power."""
 QUIET = 1e-4
-"""Time-frequency bins this far below their bin's mean power say little about who is talking."""
+"""Frames this far below their bin's mean power say little about who is talking."""
 CONVERGED = 1e-3
 """A bin is finished once no source is steered further than this."""
 SLOTS_AT_ONCE = 30_000
@@ -35,8 +35,8 @@ def fdica(
 ) -> Separation:
     """Separate a convolutive mixture with at least as many microphones as sources.
 
-    The aligner's posteriors are the outputs' shares of the power in each time-frequency bin, and
-    its centroids are the columns of the mixing matrices.
+    The aligner's posteriors are the outputs' shares of the power, and its centroids are the
+    columns of the mixing matrices.
     """
     align = find_aligner(aligner)
     return finish(analyse(task, window=window, hop=hop, iterations=iterations), align)
@@ -84,10 +84,11 @@ def analyse(task: Task, *, window: float, hop: float, iterations: int) -> Analys
 
 
 def _power_shares(powers: np.ndarray) -> np.ndarray:
-    """Each output's share of the power. Silence gets the bin's usual shares, which sway no
-    aligner.""" total = powers.sum(axis=0) floor = QUIET * total.mean(axis=-1, keepdims=True) usual
-    = np.sum(powers / (total + floor), axis=-1, keepdims=True) return (powers + floor * usual /
-    usual.sum(axis=0)) / (total + floor)
+    """Each output's share of the power. Silence gets the bin's usual ones, and sways no aligner."""
+    total = powers.sum(axis=0)
+    floor = QUIET * total.mean(axis=-1, keepdims=True)
+    usual = np.sum(powers / (total + floor), axis=-1, keepdims=True)
+    return (powers + floor * usual / usual.sum(axis=0)) / (total + floor)
 
 
 def independent_components(
