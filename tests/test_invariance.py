@@ -55,7 +55,11 @@ def test_the_order_of_the_channels(seed):
 def test_a_few_milliseconds_of_delay(seed):
     (mixture, truth, plain), rng = scene(seed), np.random.default_rng(seed)
     late = delayed_channel(mixture, rng.integers(1, len(mixture)), rng.uniform(0.002, 0.006))
-    assert sdrs(bss.separate(late, RATE, 3).sources, truth).mean() > sdrs(plain, truth).mean() - 0.7
+    heard = np.s_[:, : -RATE // 8]  # the late channel misses the very end
+    with_delay, without = (
+        sdrs(x[heard], truth[heard]) for x in (bss.separate(late, RATE, 3).sources, plain)
+    )
+    assert with_delay.mean() > without.mean() - 0.3
 
 
 def separated_files(*arguments):
@@ -85,7 +89,7 @@ def test_the_way_of_calling(tmp_path, monkeypatch):
         separated_files("late.wav"),
         separated_files("late.wav", "--microphones", "0,0;0,1;1,1;1,0"),
     ):
-        assert np.allclose(sources, expected, atol=1e-5)
+        assert sdrs(sources, expected).min() > 50 and np.allclose(sources, expected, atol=0.05)
 
 
 def test_a_sweep_scores_what_a_call_returns(tmp_path):

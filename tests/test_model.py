@@ -155,7 +155,8 @@ def test_a_users_aligner_drives_it_in_a_sweep():
             "import numpy as np\ndef align(bins): return np.indices(bins.posteriors.shape[:2])[0]"
         )
     given = "method=fullrank", "method.delays=false", "method.rounds=0", "workers=1"
-    good, bad = by_system(run(*given, "aligner=posterior,idle.py:align")).values()
+    scores = by_system(run(*given, "aligner=posterior,idle.py:align"))
+    good, bad = scores["posterior"], scores["align"]
     assert np.mean(good) > np.mean(bad) + 2
 
 

@@ -55,6 +55,6 @@ def _judge(track: Track, gain: Curve) -> tuple[bool, bool]:
     if high.all() or not high.any():
         return False, False
     step = np.median(gains[high]) - np.median(gains[~high])
-    smooth = smoothed(powers.T).clip(1e-20)
+    smooth = smoothed(powers).T.clip(1e-20)  # more across bins than frames, to find short pauses
     floors = [np.log(noise_floor(smooth[:, side])) / 2 for side in (high, ~high)]
     return False, bool(np.median(np.abs(floors[0] - floors[1] - step)) < MISMATCH * step)
