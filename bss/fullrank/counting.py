@@ -2,26 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from ..checks import SOURCES
-from ..compiled.threads import map_threads
-from ..sampling import spread
 from .calibration import Calibrated
 from .directions import Directions, pursue
 from .excerpts import Excerpts
 from .labels import Labels
-from .segments import Segments, find_segments
+from .segments import Segments
 
 MOSTLY_ALONE = 0.5  # share of the speech; above it, the single-talker segments give the count
 # A direction is a talker, and not an echo, if it adds this share of the likelihood, or these nats.
 SHARE_GAINED, AMPLE_GAIN = 0.1, 0.18
 USUAL_DOMINANCE = 0.15  # the gain counts by the direction's dominance over this, as few echoes have
 LEAST_GAIN = 0.015  # nats that one more direction gains even in noise
-SECOND_TALKER, TESTED_SEGMENTS = 0.25, 10  # the same share, in so many segments of one group
 DOUBTFUL = 1.25  # a gain within this factor of that limit could be either
 ALIKE_GROUPS, ALIKE_DIRECTIONS = 0.7, 0.8  # two talkers more alike than this separate poorly
 ONE_DIRECTION = "two talkers seem to be in nearly one direction, and may not be separated"
@@ -36,15 +32,6 @@ class Count:
     """If those were counted."""
     doubt: str | None = None
     """Why the result may be poor, in a sentence."""
-
-
-def single_talker_segments(signal: Calibrated, count: int | None) -> Segments:
-    """Without the groups that hold two directions, as when two keep talking together."""
-    segments = find_segments(signal, count or 0)
-    is_one = map_threads(partial(_has_one_direction, signal, segments.length), segments.purest())
-    alone = segments.alone
-    lasts = (alone[:, 1:] & alone[:, :-1]).any(axis=1)
-    return segments.only(np.flatnonzero(is_one & lasts).tolist() if is_one else [])
 
 
 def count_classes(
@@ -81,11 +68,3 @@ def _by_directions(directions: Iterator[Directions], count: int | None) -> Count
         kept = more
     doubt = ONE_DIRECTION if kept.nearest > ALIKE_DIRECTIONS else doubt
     return Count(len(kept.delays), directions=kept, doubt=doubt)
-
-
-def _has_one_direction(signal: Calibrated, length: int, members: np.ndarray) -> bool:
-    if not members.any():
-        return False
-    tested = Excerpts(np.array(spread(np.flatnonzero(members).tolist(), TESTED_SEGMENTS)), length)
-    one, two = islice(pursue(tested.read(signal), signal.sample_rate), 2)
-    return two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)

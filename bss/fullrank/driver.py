@@ -11,7 +11,7 @@ from ..checks import SOURCES
 from ..recording import Recording
 from ..turns import Turn, measure_levels
 from .calibration import Calibrated, calibrate
-from .counting import Count, count_classes, single_talker_segments
+from .counting import Count, count_classes
 from .excerpts import Excerpts, Frames, choose_excerpts
 from .inference import Activity, Fit, infer, wiener_filter
 from .labels import Labels, hearing_everyone
@@ -20,6 +20,7 @@ from .merging import owners_by_likeness, owners_by_turns
 from .observations import whiten
 from .options import Options
 from .parameters import NOBODY, Parameters, Talkers, by_owner
+from .segments import find_segments
 from .selection import choose_start, is_needed
 from .stream import Filter, Stream, Stretch, stretches
 from .subspace import Subspace, covariance_of
@@ -93,7 +94,7 @@ def _survey(
     signal: Calibrated, count: int | None, speakers: Labels | None
 ) -> tuple[Calibrated, Excerpts, Count]:
     """The channels to use, the excerpts to learn from, and the classes to fit."""
-    segments = single_talker_segments(signal.steady(), None if speakers else count)
+    segments = find_segments(signal.steady(), wanted=0 if speakers else count or 0)
     labels = Labels(segments.alone, segments.length)
     if speakers:
         labels = speakers.by_place(Labels(segments.purest()[: SOURCES[-1]], segments.length))

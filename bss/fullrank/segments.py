@@ -5,7 +5,7 @@ less what sound from everywhere would give. It holds the reflections as well as 
 tells talkers apart in any room and on any array. Overlapping talkers add their signatures.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import nnls
@@ -30,12 +30,10 @@ BIN_STEP = 3  # neighbours add little
 MAX_CHANNELS = 4
 BLOCK = 48  # segments read together, which share a noise floor
 LOADING = 0.1  # of the whitening, which would otherwise erase a talker who is always heard
-FRESH = 0.7  # of the power in the frame before: a bin under it is an echo
 SPEECH = 0.06  # of a segment's time-frequency bins must be above the noise
 SAME_PLACE = (
     0.65  # cosine of signatures. A talker's are about 0.88 from their mean, others under 0.55.
 )
-NEIGHBOURS = 0.58  # the same between two segments, which are noisier than a mean
 MIXTURE = 0.8  # of its norm: a group that others' signatures explain so well is their overlap
 # Two talkers in one direction make one group with two halves. They are two if the cut explains this
 # share of the variance across it, and their signatures' cosine, bin by bin, is below the second.
@@ -55,9 +53,6 @@ class Segments:
     """(groups, segments): the cosine between signatures. Those heard longest come first."""
     cosines: np.ndarray
     """(groups, groups): between their signatures."""
-
-    def only(self, kept: list[int]) -> Segments:
-        return replace(self, likeness=self.likeness[kept], cosines=self.cosines[np.ix_(kept, kept)])
 
     @property
     def alone(self) -> np.ndarray:
@@ -89,7 +84,13 @@ def find_segments(signal: Calibrated, wanted: int = 0) -> Segments:
     centres = _without_overlaps(_groups(signatures, speech))
     centres = _split_groups(centres, signatures, min(signal.shape[0], MAX_CHANNELS), wanted)
     likeness = centres @ signatures.T
-    order = np.argsort(-(likeness > SAME_PLACE).sum(axis=1), kind="stable")
+    alone, order = (
+        members_of(likeness, SAME_PLACE),
+        np.argsort(-(likeness > SAME_PLACE).sum(axis=1), kind="stable"),
+    )
+    order = order[
+        (alone[:, 1:] & alone[:, :-1]).any(axis=1)[order]
+    ]  # a talker's segments come in runs
     length = segment_length(signal.sample_rate)
     return Segments(length, speech, likeness[order], centres[order] @ centres[order].T)
 
@@ -113,10 +114,7 @@ def _signatures(signal: Calibrated) -> tuple[np.ndarray, np.ndarray]:
             x[..., 1 : n_frames + 1], ((0, 0), (0, 0), (0, max(0, n_frames + 1 - x.shape[-1])))
         )
         power = (x.real**2 + x.imag**2).sum(axis=1)
-        is_fresh = power > FRESH * np.roll(power, 1, axis=-1)
-        return (
-            x * ((above_floor(x, power) & is_fresh) / np.sqrt(power + np.float32(1e-30)))[:, None]
-        )
+        return x * (above_floor(x, power) / np.sqrt(power + np.float32(1e-30)))[:, None]
 
     sampled = spread(range(len(edges) - 1), 6)
     sample = dict(zip(sampled, map_threads(directions, sampled), strict=True))
@@ -149,7 +147,7 @@ def _groups(signatures: np.ndarray, speech: np.ndarray) -> np.ndarray:
     while len(centres) < MAX_GROUPS and free.sum() >= MIN_SEGMENTS:
         rows = np.flatnonzero(free)
         tried = rows[np.argsort(-speech[rows], kind="stable")[:CANDIDATES]]
-        closeness = (signatures[tried] @ signatures.T - NEIGHBOURS).clip(0) * free
+        closeness = (signatures[tried] @ signatures.T - SAME_PLACE).clip(0) * free
         members = closeness[closeness.sum(axis=1).argmax()] > 0
         if members.sum() < MIN_SEGMENTS:
             break
