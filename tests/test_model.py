@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 import soxr
+from bss.experiments import run_sweep
 from classic_scenes import delayed, reverberant, speech
 from conftest import RATE, sdrs
 from sweeping import by_system, run
@@ -165,3 +166,10 @@ def test_talkers_who_all_talk_at_once_stay_audible_in_other_audio():
     first, second = np.split(images, 2, axis=-1)
     sources = bss.fit(first.sum(axis=0), RATE, 3).separate(second.sum(axis=0)).sources
     assert sdrs(sources, second[:, 0]).min() > 9
+
+
+@pytest.mark.usefixtures("sweep_workspace")
+def test_the_papers_own_aligners_are_not_for_the_default_method():
+    run("method=fullrank", "workers=1", "output=out")
+    again = run_sweep({"experiment": "out/config.yaml", "workers": 1}, "again", figures=False)
+    assert again.systems == ["fullrank"] and again.failed.empty

@@ -12,6 +12,7 @@ from typing import Any
 
 from hydra.core.override_parser.types import Glob
 
+from ...methods.registry import find_method
 from ...methods.sawada2007 import CLASSIFIERS
 from ..support.places import tidy
 from ..support.schema import FIELDS, RUN_KEYS, convert
@@ -179,6 +180,8 @@ class Grid:
                 asked = {"method.classifier": classifier} | asked
             found["method"] = self._plugin("method", settings["method"], asked, chosen)
             takes = found["method"].accepted
+            if find_method(found["method"].code).finds_talkers and not self._names_an_aligner():
+                del takes["aligner"]  # those of our own experiments are for the 2007 method
         if "classifier" in takes and classifier not in (None, *CLASSIFIERS):
             found["classifier"] = self._plugin("classifier", classifier, asked, chosen)
         if "aligner" in takes and (
@@ -198,6 +201,9 @@ class Grid:
                 if found.setdefault(f"metric {metric.short_name}", metric) is not metric:
                     raise ValueError(f"two metrics are called {metric.short_name}: rename one")
         return found
+
+    def _names_an_aligner(self) -> bool:
+        return "aligner" in {*self.overrides, *dict(self.study.own.entries())}
 
     def _plugin(self, role: str, name: str, asked: Settings, chosen: Settings) -> Plugin:
         """`role.KEY` sets a parameter of all that take it, and `role.NAME.KEY` of one."""
