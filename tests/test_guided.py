@@ -96,7 +96,7 @@ def test_the_files_are_named_after_the_speakers(talk):
     (images, _, turns), names, annotation = conversation(2), ["Zoë", "../$x^{$"], Annotation("talk")
     for k, start, end in turns:
         annotation[Segment(start, end), k] = names[k]
-    with open("given.rttm", "w", encoding="utf-8") as file:
+    with Path("given.rttm").open("w", encoding="utf-8") as file:
         annotation.write_rttm(file)
     assert main(["separate", "talk.wav", "--turns", "given.rttm", "--plot"]) == 0
     outputs = np.array([soundfile.read(f"talk/{name}.wav")[0] for name in ("Zoë", "_._$x^{$")])

@@ -22,7 +22,7 @@ seeded = pytest.mark.parametrize("seed", range(3))
 def scene(seed):
     """Three talk at once from random directions, on 3 or 4 microphones. With the plain result."""
     rng = np.random.default_rng(seed)
-    azimuths = rng.uniform(0, 60, 3) + [0, 120, 240]
+    azimuths = rng.uniform(0, 60, 3) + 120 * np.arange(3)
     images = reverberant(speech(3, seed, 4, RATE), SQUARE[: 3 + seed % 2], azimuths, 0.2, RATE)
     mixture = with_hiss(images.sum(axis=0), 35)
     return mixture, images[:, 0], bss.separate(mixture, RATE, 3).sources

@@ -2,6 +2,7 @@
 
 import pickle
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import soxr
 from bss.experiments import run_sweep
 from classic_scenes import delayed, reverberant, speech
 from conftest import RATE, sdrs
-from sweeping import by_system, run
+from sweeping import run
 from talking import SQUARE, conversation, with_hiss
 
 import bss
@@ -34,7 +35,7 @@ def test_a_model_separates_other_audio_with_the_talkers_in_their_rows():
     result = pickle.loads(pickle.dumps(fitted())).separate(mixture[later], images=True)
     assert fitted().n_sources == 3
     assert row_sdrs(result.sources[1:], images[[1, 0], 0][later]).min() > 22
-    assert [turn[0] for turn in result.turns if turn[2] - turn[1] > 0.5][0] == 1
+    assert next(turn[0] for turn in result.turns if turn[2] - turn[1] > 0.5) == 1
     assert np.allclose(result.images[:, 0], result.sources, atol=1e-4)
     assert np.allclose(result.sources.sum(axis=0) + result.residual, mixture[0][later])
 
@@ -151,14 +152,13 @@ def test_a_users_aligner_drives_that_start():
 
 @pytest.mark.usefixtures("sweep_workspace")
 def test_a_users_aligner_drives_it_in_a_sweep():
-    with open("idle.py", "w") as file:
-        file.write(
-            "import numpy as np\ndef align(bins): return np.indices(bins.posteriors.shape[:2])[0]"
-        )
+    Path("idle.py").write_text(
+        "import numpy\ndef align(b): return numpy.indices(b.posteriors.shape[:2])[0]"
+    )
     given = "method=fullrank", "method.delays=false", "method.rounds=0", "workers=1"
-    scores = by_system(run(*given, "aligner=posterior,idle.py:align"))
-    good, bad = scores["posterior"], scores["align"]
-    assert np.mean(good) > np.mean(bad) + 2
+    table = run(*given, "aligner=posterior,idle.py:align").table
+    scores = table.groupby(table.aligner == "posterior").image_sdr.mean()
+    assert scores[True] > scores[False] + 2
 
 
 def test_talkers_who_all_talk_at_once_stay_audible_in_other_audio():

@@ -12,6 +12,7 @@ from typing import Any
 
 from hydra.core.override_parser.types import Glob
 
+from ...align import ALIGNERS
 from ...methods.registry import find_method
 from ...methods.sawada2007 import CLASSIFIERS
 from ..support.places import tidy
@@ -180,8 +181,8 @@ class Grid:
                 asked = {"method.classifier": classifier} | asked
             found["method"] = self._plugin("method", settings["method"], asked, chosen)
             takes = found["method"].accepted
-            if find_method(found["method"].code).finds_talkers and not self._names_an_aligner():
-                del takes["aligner"]  # those of our own experiments are for the 2007 method
+            if find_method(found["method"].code).finds_talkers and self._inherits_our_aligners():
+                del takes["aligner"]  # so `bss sweep method=fullrank` runs it once
         if "classifier" in takes and classifier not in (None, *CLASSIFIERS):
             found["classifier"] = self._plugin("classifier", classifier, asked, chosen)
         if "aligner" in takes and (
@@ -202,8 +203,10 @@ class Grid:
                     raise ValueError(f"two metrics are called {metric.short_name}: rename one")
         return found
 
-    def _names_an_aligner(self) -> bool:
-        return "aligner" in {*self.overrides, *dict(self.study.own.entries())}
+    def _inherits_our_aligners(self) -> bool:
+        """Whether the method was swapped into an experiment that compares built-in aligners."""
+        is_swapped = "method" in self.overrides and "aligner" not in self.overrides
+        return is_swapped and set(self.axes.get("aligner", ["none"])) <= ALIGNERS.keys()
 
     def _plugin(self, role: str, name: str, asked: Settings, chosen: Settings) -> Plugin:
         """`role.KEY` sets a parameter of all that take it, and `role.NAME.KEY` of one."""
