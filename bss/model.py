@@ -8,7 +8,7 @@ import numpy as np
 
 from .checks import Signal, check_memory, check_real, check_sizes
 from .fullrank.calibration import mean_phases
-from .fullrank.parameters import Talkers
+from .fullrank.parameters import NOBODY, Talkers
 from .fullrank.stream import Stream, stretches
 from .methods.registry import DEFAULT_METHOD, METHODS
 from .recording import Recording, prepare
@@ -69,9 +69,13 @@ class Model:
         check_real(mixture := np.asarray(mixture))
         recording = self._microphones.prepare(mixture, self.n_sources)
         filters = (stretch.filter for stretch in stretches(recording, self._talkers))
-        total = sum(f.log_likelihood(recording) * (f.kept.stop - f.kept.start) for f in filters)
+        means, counts = zip(*(each.log_likelihood(recording) for each in filters), strict=True)
+        if not recording.scan.live(recording.channels):
+            raise ValueError("the mixture is silent, so it has no likelihood")
         dimensions = self._talkers.parameters.subspace.whitening.shape[1]
-        return float(total / mixture.shape[1] + 2 * dimensions * np.log(recording.scales[0]))
+        return float(
+            np.average(means, weights=counts) + 2 * dimensions * np.log(recording.scales[0])
+        )
 
     @property
     def n_sources(self) -> int:
@@ -99,7 +103,7 @@ class Model:
     def owners(self) -> np.ndarray:
         """(classes,): the row of each class's talker, or -1 for nobody, as for the noise."""
         return np.append(
-            self._talkers.owners, [-1] * len(self._talkers.parameters.noise_variances)
+            self._talkers.owners, [NOBODY] * len(self._talkers.parameters.noise_variances)
         ).astype(int)
 
     @property
@@ -168,8 +172,10 @@ class _Microphones:
         )
         if (live := recording.scan.live(self.channels)) and reference not in live:
             raise ValueError(f"channel {reference} is dead, and the model gives the talkers there")
-        # The noise was learnt at one level. That has changed only as far as peak and floor agree.
-        change = np.median([1, *(_levels(recording) / self.levels)]) or 1
+        # The noise was learnt at one level. To overrate it would silence talkers, so it falls with
+        # the peak, and rises only as far as the floor does too.
+        peak, floor = _levels(recording) / self.levels
+        change = min(peak, max(1, floor)) or 1
         return replace(recording, scales=np.full(len(mixture), 1 / (self.levels[0] * change)))
 
     def _on_the_same_clock(self, recording: Recording) -> Recording:

@@ -57,21 +57,24 @@ class _Apply:
         if any(track.is_corrected for track in self.tracks):
             tracks = [replace(track, signal=signals) for track in self.tracks]
             signals = np.array([track.read(0, signals.shape[1]) for track in tracks])
+        if self.mixture is not None and signals.shape[1] != len(self.mixture):
+            raise ValueError(
+                f"apply needs the mixture's {len(self.mixture)} samples, not {signals.shape[1]};"
+                " for other audio, use bss.fit(...).separate(audio)"
+            )
         rate = self.tracks[0].sample_rate
-        if self.mixture is not None and not _may_be_part(
+        if self.mixture is not None and not _may_be_component(
             signals[self.reference], self.mixture, rate
         ):
             raise ValueError(
-                "apply takes parts of the recording that was separated, such as one talker's"
+                "apply takes components of the separated mixture, such as one talker's"
                 " image, and this is other audio; for that, use bss.fit(...).separate(audio)"
             )
         return self.function(signals)
 
 
-def _may_be_part(signal: np.ndarray, mixture: np.ndarray, sample_rate: float) -> bool:
-    """False if it is uncorrelated with the mixture, though a part so loud would clearly not be."""
-    if len(signal) != len(mixture):
-        return False
+def _may_be_component(signal: np.ndarray, mixture: np.ndarray, sample_rate: float) -> bool:
+    """False if it is uncorrelated with the mixture, as no component so loud would be."""
     # Differences hold no offset, and weigh the frequencies of speech about equally.
     part, whole = np.diff(signal.astype(float)), np.diff(mixture.astype(float))
     starts = np.arange(0, len(part), round(BLOCK_SECONDS * sample_rate))

@@ -147,7 +147,7 @@ def check_turns(
             checked.append(check_turn(turn, seconds, n_sources or SOURCES[-1]))
         except ValueError as error:
             raise ValueError(f"turns[{place}] is {turn!r}: {error}") from None
-    if not any(start < min(end, seconds) for _, start, end in checked):
+    if not any(max(start, 0) < min(end, seconds) for _, start, end in checked):
         raise ValueError("the turns hold no speech; leave them out to separate without them")
     return checked, n_sources or 1 + max(turn[0] for turn in checked)
 

@@ -33,6 +33,31 @@ def test_a_turn_that_is_missing_or_misnamed_loses_nobody():
     assert least_sdr(bss.separate(mixture, RATE, turns=turns).sources, images[:, 0]) > 22
 
 
+def test_a_second_of_each_speaker_is_enough():
+    images, mixture, _ = conversation(3)
+    turns = [(2 - n, 1 + 2.9 * n, 2 + 2.9 * n) for n in range(3)]
+    assert least_sdr(bss.separate(mixture, RATE, turns=turns).sources, images[:, 0]) > 27
+
+
+@pytest.mark.parametrize("slip", [(1.0, 1.3), (14.0, 15.0)], ids=["in a turn", "in silence"])
+def test_a_speaker_who_is_a_diarisers_slip_takes_nothing(slip):
+    images, mixture, turns = conversation(2)
+    padded = np.pad(mixture, ((0, 0), (0, 3 * RATE)))
+    sources = bss.separate(padded, RATE, turns=[*turns, (2, *slip)]).sources[:, : -3 * RATE]
+    assert least_sdr(sources, images[:, 0]) > 27
+    assert sources[2].var() < 1e-3 * sources[0].var()
+
+
+def test_turns_part_two_speakers_who_use_one_place():
+    voices, dry = speech(3, 5, 6, RATE), np.zeros((3, 18 * RATE))
+    turns = [(n % 3, 3 * n, 3 * n + 3) for n in range(6)]
+    for k, start, end in turns:
+        dry[k, start * RATE : end * RATE] = voices[k].reshape(2, -1)[start // 9]
+    images = reverberant(dry, SQUARE, [20, 140, 20], 0.25, RATE)
+    sources = bss.separate(with_hiss(images.sum(axis=0), 30), RATE, turns=turns).sources
+    assert least_sdr(sources, images[:, 0]) > 12
+
+
 def test_someone_who_is_in_no_turn_goes_to_the_residual():
     images, mixture, turns = conversation(3)
     result = bss.separate(mixture, RATE, turns=[turn for turn in turns if turn[0] < 2])
@@ -71,6 +96,7 @@ def test_a_row_without_turns_is_silent():
         ("from 0 to 7", [(8, 0, 1)], {}),
         ("from 0 to 1", [(2, 0, 1)], {"n_sources": 2}),
         ("no speech", [], {}),
+        ("no speech", [(0, -0.9, -0.5)], {}),
         ("must be a list", "turns.rttm", {}),
         ("duet cannot follow turns", [(0, 0, 1), (1, 1, 2)], {"method": "duet"}),
     ],
@@ -112,6 +138,8 @@ def test_the_files_are_named_after_the_speakers(talk):
         line("Ann Lee", "0,5", "2,0").replace(" <NA>", "\t<NA>"),
         line("Bob", recording="other") + line("Ann Lee"),
         line("Ann Lee", recording="waveform"),
+        line("Ann Lee").replace("Lee <NA> <NA>", "Lee"),
+        line("Ann Lee").replace("Lee <NA>", "Lee 0.93"),
     ],
 )
 def test_a_file_is_read_as_people_save_it(text, tmp_path):

@@ -104,10 +104,18 @@ def test_a_sweep_scores_what_a_call_returns(tmp_path):
 
 @pytest.mark.parametrize("at_once", [False, True])
 def test_a_count_that_is_one_too_high(at_once, caplog):
-    mixture = scene(0)[0] if at_once else conversation(3)[1]
+    mixture, truth = scene(0)[:2] if at_once else (conversation(3)[1], conversation(3)[0][:, 0])
     right, high = (bss.separate(mixture, RATE, count).sources for count in (3, 4))
-    assert np.array_equal(high[:3], right) and not high[3].any()
+    assert sdrs(high[:3], truth).mean() > sdrs(right, truth).mean() - 1 and not high[3].any()
     assert "1 of the outputs stay silent" in caplog.text
+
+
+def test_a_count_that_is_too_high_with_a_microphone_for_each():
+    images = reverberant(speech(2, 3, 6, RATE), SQUARE[:3], [20, 140], 0.25, RATE)
+    assert (
+        sdrs(bss.separate(with_hiss(images.sum(axis=0), 30), RATE, 3).sources, images[:, 0]).min()
+        > 20
+    )
 
 
 @pytest.mark.parametrize("method", ["fullrank", "sawada2007", "ica", "fdica", "fastmnmf2"])

@@ -64,6 +64,20 @@ def test_other_audio_is_put_on_the_clock_of_the_fit(ppm):
     assert row_sdrs(sources, images[::-1, 0, HALF:]).min() > 20
 
 
+def test_quiet_audio_without_pauses_is_not_taken_for_noise():
+    images = reverberant(speech(3, 2, 4, RATE), SQUARE, [20, 140, 260], 0.25, RATE)
+    mixture = with_hiss(images.sum(axis=0), 30)
+    assert sdrs(30 * fitted().separate(mixture / 30).sources, images[:, 0]).min() > 14
+
+
+def test_digital_silence_adds_no_likelihood():
+    mixture = conversation(3)[1][:, HALF:]
+    padded = fitted().log_likelihood(np.pad(mixture, ((0, 0), (0, 4 * RATE))))
+    assert padded == pytest.approx(fitted().log_likelihood(mixture), abs=0.3)
+    with pytest.raises(ValueError, match="silent"):
+        fitted().log_likelihood(0 * mixture)
+
+
 def test_the_likelihood_prefers_the_room_that_was_fitted():
     mixture = conversation(3)[1][:, HALF:]
     elsewhere = bss.fit(conversation(3)[1][[0, 3, 1, 2], :HALF], RATE)

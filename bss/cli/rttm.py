@@ -86,7 +86,9 @@ def to_turns(lines: Sequence[Line], speakers: Sequence[str], seconds: float) -> 
 
 
 def _parse(fields: list[str], place: str) -> Line:
-    speaker = fields[7 : max(8, len(fields) - 2)]  # a name that was typed with spaces
+    speaker = fields[7:]  # a name that was typed with spaces, and then a confidence or nothing
+    while len(speaker) > 1 and re.fullmatch(r"<NA>|\d*\.\d+", speaker[-1]):
+        speaker.pop()
     if fields[0].upper() != "SPEAKER" or not speaker or "<NA>" in speaker:
         raise ValueError(f"{place}: this is no turn with a speaker, such as: {EXAMPLE}")
     try:

@@ -1,23 +1,26 @@
 """Speaker counting: how many classes are fitted, and what is known of them beforehand."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from ..checks import SOURCES
+from ..compiled.threads import map_threads
+from ..sampling import spread
 from .calibration import Calibrated
 from .directions import Directions, pursue
 from .excerpts import Excerpts
 from .labels import Labels
-from .segments import Segments
+from .segments import Segments, find_segments
 
 MOSTLY_ALONE = 0.5  # share of the speech; above it, the single-talker segments give the count
 # A direction is a talker, and not an echo, if it adds this share of the likelihood, or these nats.
 SHARE_GAINED, AMPLE_GAIN = 0.1, 0.18
 USUAL_DOMINANCE = 0.15  # the gain counts by the direction's dominance over this, as few echoes have
 LEAST_GAIN = 0.015  # nats that one more direction gains even in noise
+SECOND_TALKER, TESTED_SEGMENTS = 0.25, 10  # the same share, in so many segments of one group
 DOUBTFUL = 1.25  # a gain within this factor of that limit could be either
 ALIKE_GROUPS, ALIKE_DIRECTIONS = 0.7, 0.8  # two talkers more alike than this separate poorly
 ONE_DIRECTION = "two talkers seem to be in nearly one direction, and may not be separated"
@@ -32,6 +35,22 @@ class Count:
     """If those were counted."""
     doubt: str | None = None
     """Why the result may be poor, in a sentence."""
+
+
+def single_talker_segments(signal: Calibrated, wanted: int) -> Segments:
+    """Without the groups that hold two directions, as when two keep talking together."""
+    segments = find_segments(signal, wanted)
+
+    def has_one_direction(members: np.ndarray) -> bool:
+        tested = np.array(spread(np.flatnonzero(members).tolist(), TESTED_SEGMENTS))
+        samples = Excerpts(tested, segments.length).read(signal)
+        one, two = islice(pursue(samples, signal.sample_rate), 2)
+        return two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)
+
+    kept = np.flatnonzero(map_threads(has_one_direction, segments.purest()))
+    return replace(
+        segments, likeness=segments.likeness[kept], cosines=segments.cosines[kept][:, kept]
+    )
 
 
 def count_classes(

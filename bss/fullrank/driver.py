@@ -11,16 +11,15 @@ from ..checks import SOURCES
 from ..recording import Recording
 from ..turns import Turn, measure_levels
 from .calibration import Calibrated, calibrate
-from .counting import Count, count_classes
+from .counting import Count, count_classes, single_talker_segments
 from .excerpts import Excerpts, Frames, choose_excerpts
 from .inference import Activity, Fit, infer, wiener_filter
-from .labels import Labels, hearing_everyone
+from .labels import Labels, label_classes, without_channels_that_miss_a_talker
 from .learning import fit_model
 from .merging import owners_by_likeness, owners_by_turns
 from .observations import whiten
 from .options import Options
 from .parameters import NOBODY, Parameters, Talkers, by_owner
-from .segments import find_segments
 from .selection import choose_start, is_needed
 from .stream import Filter, Stream, Stretch, stretches
 from .subspace import Subspace, covariance_of
@@ -94,11 +93,12 @@ def _survey(
     signal: Calibrated, count: int | None, speakers: Labels | None
 ) -> tuple[Calibrated, Excerpts, Count]:
     """The channels to use, the excerpts to learn from, and the classes to fit."""
-    segments = find_segments(signal.steady(), wanted=0 if speakers else count or 0)
+    segments = single_talker_segments(signal.steady(), wanted=0 if speakers else count or 0)
     labels = Labels(segments.alone, segments.length)
     if speakers:
-        labels = speakers.by_place(Labels(segments.purest()[: SOURCES[-1]], segments.length))
-    signal = hearing_everyone(signal, labels)
+        groups = Labels(segments.purest()[: SOURCES[-1]], segments.length)
+        labels = label_classes(speakers, groups, signal.sample_rate)
+    signal = without_channels_that_miss_a_talker(signal, labels)
     excerpts = choose_excerpts(signal, labels, segments.speech)
     if speakers:
         return signal, excerpts, Count(len(labels.active), labels)

@@ -6,13 +6,15 @@ That spares their share of the work, and keeps them from taking a little of ever
 import numpy as np
 from scipy.ndimage import binary_closing, maximum_filter1d, uniform_filter1d
 
-from ..spatial import SPEECH_BAND, bins_in
+from ..spatial import DIRECTION_BAND, SPEECH_BAND, bins_in, packed
+from ..vectors import unit
 from .parameters import Parameters
 
 SYLLABLE, PHRASE = 7, 31  # frames
 # A class is active above this share of its usual dominance, and above what chance gives.
 ACTIVE, CHANCE = 0.07, 0.005
-MARGIN, PAUSE = 15, 9  # frames: activity is widened to the first, and then pauses are closed
+MARGIN, MAX_PAUSE = 15, 9  # frames: activity is widened to the first, and then pauses are closed
+SAME_PLACE = 0.75  # of `place_likeness`. Most people who sit in one direction stay below it.
 
 
 def dominance(variances: np.ndarray, parameters: Parameters) -> np.ndarray:
@@ -27,6 +29,16 @@ def dominance(variances: np.ndarray, parameters: Parameters) -> np.ndarray:
     return uniform_filter1d(np.maximum(shares, 1).mean(axis=-1) - 1, SYLLABLE, axis=0)
 
 
+def place_likeness(parameters: Parameters) -> np.ndarray:
+    """(classes, classes): cosines of the early sound's covariances, less what is diffuse."""
+    size, count = parameters.subspace.whitening.shape[1], parameters.n_classes
+    early = np.vstack([part[:, :count, :size, :size] for part in parameters.covariances])
+    early = early[bins_in(parameters.frequencies, DIRECTION_BAND)]
+    shapes = packed(early) / (np.einsum("fnii->fn", early).real[..., None, None] + 1e-30)
+    shapes = unit((shapes - np.eye(size) / size).swapaxes(0, 1).reshape(count, -1))
+    return shapes @ shapes.T
+
+
 def gate_thresholds(variances: np.ndarray, parameters: Parameters) -> np.ndarray:
     """(classes,), from audio in which all speak. Each one's usual dominance sets its own."""
     values = dominance(variances, parameters)
@@ -36,14 +48,20 @@ def gate_thresholds(variances: np.ndarray, parameters: Parameters) -> np.ndarray
 
 
 def gate_inactive(
-    variances: np.ndarray, parameters: Parameters, known: np.ndarray | bool = False
+    variances: np.ndarray, parameters: Parameters, known: np.ndarray | None = None
 ) -> np.ndarray:
-    """Zero the variances of inactive classes. One is always active, to take breaths and echoes."""
+    """Zero the variances of inactive classes. One is always active, to take breaths and echoes.
+
+    Where (frames, classes) are `known` to speak, they are active, and none else in their place.
+    """
     values = dominance(variances, parameters)
-    active = (values > parameters.thresholds) | known
+    if known is not None:
+        values[known @ (place_likeness(parameters) > SAME_PLACE)] = 0
+        values[known] = 1
+    active = values > parameters.thresholds
     active[np.arange(len(values)), uniform_filter1d(values, PHRASE, axis=0).argmax(axis=1)] = True
     active = maximum_filter1d(active, MARGIN, axis=0)
-    active |= binary_closing(active, np.ones((PAUSE, 1), bool))
+    active |= binary_closing(active, np.ones((MAX_PAUSE, 1), bool))
     gated = variances.copy()
     gated[:, : parameters.n_classes][~active] = 0
     return gated

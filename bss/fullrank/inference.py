@@ -56,11 +56,11 @@ def infer(
     parameters: Parameters,
     spectrogram: np.ndarray,
     present: np.ndarray,
-    known: np.ndarray | bool = False,
+    known: np.ndarray | None = None,
 ) -> Activity:
     """Fit the variances to a (channels, bins, frames) spectrogram.
 
-    Where (frames, classes) are `known` to sound, they are not held silent.
+    For `known`, see `gate_inactive`.
     """
     z, extended, of_missing = observe(parameters, spectrogram, present)
     variances = np.hstack([even_variances(z, parameters), of_missing])
@@ -101,12 +101,15 @@ def _refine_overlaps(z: np.ndarray, parameters: Parameters, variances: np.ndarra
     return variances
 
 
-def log_likelihood(parameters: Parameters, activity: Activity, spectrogram: np.ndarray) -> float:
-    """Nats per time-frequency bin of the spectrogram's part in the subspace."""
+def log_likelihood(
+    parameters: Parameters, activity: Activity, spectrogram: np.ndarray, frames: np.ndarray
+) -> float:
+    """Nats per time-frequency bin of these frames, for their part in the subspace."""
     z, extended, _ = observe(parameters, spectrogram, activity.present)
     whitening = parameters.subspace.whitening.astype(complex)
     jacobian = np.linalg.slogdet(whitening @ adjoint(whitening) / np.pi)[1].mean()
-    return iterate(z, extended, activity.variances, 1, learn=False).log_likelihood + float(jacobian)
+    fit = iterate(z[..., frames], extended, activity.variances[frames], 1, learn=False)
+    return fit.log_likelihood + float(jacobian)
 
 
 def wiener_filter(

@@ -10,18 +10,18 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..align.regional import standardised
-from ..spatial import DIRECTION_BAND, SPEECH_BAND, bins_in, packed
-from ..vectors import unit
-from .gating import dominance
+from ..spatial import SPEECH_BAND, bins_in
+from .gating import SAME_PLACE, dominance, place_likeness
 from .inference import Fit
-from .parameters import NOBODY, Parameters
+from .labels import owners_by_overlap
+from .parameters import NOBODY
 
 # A class is a talker's if its mean dominance in so many frames, 0.64 s, reaches this.
 BEST_FRAMES, DOMINANT = 20, 0.25
-IN_STEP = 0.45  # correlation of envelopes. Different talkers stay under 0.35.
-# Two classes are one person, even with no count, above this cosine and below these decibels. Two
-# people in one direction can pass the first test, and two of one sex the second.
-SAME_PLACE, SAME_VOICE = 0.75, 2.0
+# Below this dominance, a class whose envelope correlates so well with another's holds its echoes.
+FAINT, ONE_ENVELOPE = 0.1, 0.45
+ONE_PLACE = 0.9  # of `place_likeness`: no two people who can be separated are so alike
+SAME_VOICE = 2.0  # decibels. Below it, two classes in one place are one person, even with no count.
 # Decibels of difference in voice that being in one place makes up for, and that taking turns adds.
 PLACE_WEIGHT, INTERLEAVING_WEIGHT = 20.0, 6.0
 VOICE_BANDS = np.geomspace(90, 3900, 25)  # hertz: narrow at the pitch, and wide at the formants
@@ -30,15 +30,17 @@ VOICE_BANDS = np.geomspace(90, 3900, 25)  # hertz: narrow at the pitch, and wide
 def owners_by_turns(fit: Fit, active: np.ndarray) -> np.ndarray:
     """(classes,): the row of (speakers, frames) `active` in whose turns each class dominates.
 
-    Every speaker gets one class. One that dominates mostly between all turns belongs to nobody.
+    Each speaker gets one class, if there are enough. A class in nobody's turns joins a speaker only
+    if it is in their place.
     """
-    shares = np.vstack([active / active.sum(axis=0).clip(1), ~active.any(axis=0)])
-    agreement = (shares @ dominance(fit.variances, fit.parameters)).T
-    owners = np.append(np.arange(len(active)), NOBODY)[agreement.argmax(axis=1)]
-    speakers = np.flatnonzero(active.any(axis=1))
-    classes, columns = linear_sum_assignment(agreement[:, speakers], maximize=True)
+    dominances = dominance(fit.variances, fit.parameters).T
+    shares = active / active.sum(axis=0).clip(1)
+    owners, speakers = owners_by_overlap(dominances, shares), np.flatnonzero(active.any(axis=1))
+    classes, columns = linear_sum_assignment(dominances @ shares[speakers].T, maximize=True)
     owners[classes] = speakers[columns]
-    return owners
+    likeness = place_likeness(fit.parameters) * (owners != NOBODY)
+    joins = (owners == NOBODY) & (likeness.max(axis=1) > SAME_PLACE)
+    return np.where(joins, owners[likeness.argmax(axis=1)], owners)
 
 
 def owners_by_likeness(
@@ -49,19 +51,20 @@ def owners_by_likeness(
     `outputs` are the classes' (classes, bins, frames). `is_needed` asks the likelihood about one.
     """
     hertz, dominances = fit.parameters.frequencies, dominance(fit.variances, fit.parameters)
-    owners = np.arange(len(outputs))
-    owners[_spare_class(dominances, outputs[:, bins_in(hertz, SPEECH_BAND)], is_needed)] = NOBODY
+    places, voices = place_likeness(fit.parameters), _voice_distances(outputs, hertz)
+    owners, speech = np.arange(len(outputs)), outputs[:, bins_in(hertz, SPEECH_BAND)]
+    owners[_spare_class(dominances, speech, is_needed)] = NOBODY
     is_talker = owners != NOBODY
-    places, voices = _place_likeness(fit.parameters), _voice_distances(outputs, hertz)
-    distances = voices + INTERLEAVING_WEIGHT * _interleaving(dominances) - PLACE_WEIGHT * places
+    distances = (
+        voices + INTERLEAVING_WEIGHT * _interleaving(dominances) - PLACE_WEIGHT * places.clip(0)
+    )
     levels = 10 * np.log10((np.abs(outputs) ** 2).sum(axis=(1, 2)) + 1e-30)
     distances += np.minimum.outer(levels, levels) / 2  # to misplace a faint class costs little
-    allowed = np.outer(is_talker, is_talker)
-    if count is None:
-        allowed &= (places > SAME_PLACE) & (voices < SAME_VOICE)
-    for kept, merged in np.argwhere(allowed)[np.argsort(distances[allowed], kind="stable")]:
-        if len(set(owners[is_talker])) > (count or 1):  # the nearest pairs first
-            owners[owners == owners[merged]] = owners[kept]
+    is_one = (places > ONE_PLACE) | ((places > SAME_PLACE) & (voices < SAME_VOICE) & (not count))
+    pairs = np.outer(is_talker, is_talker)
+    for a, b in np.argwhere(pairs)[np.argsort(distances[pairs], kind="stable")]:  # nearest first
+        if is_one[a, b] or len(set(owners[is_talker])) > (count or len(owners)):
+            owners[owners == owners[b]] = owners[a]
     owners[is_talker] = np.unique(owners[is_talker], return_inverse=True)[1]
     return owners
 
@@ -74,20 +77,10 @@ def _spare_class(
     weakest = int(best.argmin())
     if len(best) == 1 or best[weakest] > DOMINANT or len(dominances) < BEST_FRAMES * len(best):
         return []
-    envelopes = standardised(np.sqrt(np.abs(outputs))).reshape(len(outputs), -1)
-    correlations = np.delete(envelopes @ envelopes[weakest], weakest) / outputs.shape[1]
-    is_echo = correlations.max() > IN_STEP and best[weakest] < DOMINANT / 2
+    envelopes = standardised(np.linalg.norm(outputs, axis=1) ** 0.5)
+    correlations = np.delete(envelopes @ envelopes[weakest], weakest)
+    is_echo = best[weakest] < FAINT and correlations.max() > ONE_ENVELOPE
     return [weakest] if is_echo or not is_needed(weakest) else []
-
-
-def _place_likeness(parameters: Parameters) -> np.ndarray:
-    """(classes, classes), 0 to 1: cosines of the early sound's covariances, less the diffuse."""
-    size, count = parameters.subspace.whitening.shape[1], parameters.n_classes
-    early = np.vstack([part[:, :count, :size, :size] for part in parameters.covariances])
-    early = early[bins_in(parameters.frequencies, DIRECTION_BAND)]
-    shapes = packed(early) / (np.einsum("fnii->fn", early).real[..., None, None] + 1e-30)
-    shapes = unit((shapes - np.eye(size) / size).swapaxes(0, 1).reshape(count, -1))
-    return (shapes @ shapes.T).clip(0)
 
 
 def _voice_distances(outputs: np.ndarray, frequencies: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ MAX_CHANNELS = 4
 BLOCK = 48  # segments read together, which share a noise floor
 LOADING = 0.1  # of the whitening, which would otherwise erase a talker who is always heard
 SPEECH = 0.06  # of a segment's time-frequency bins must be above the noise
-SAME_PLACE = (
+SAME_GROUP = (
     0.65  # cosine of signatures. A talker's are about 0.88 from their mean, others under 0.55.
 )
 MIXTURE = 0.8  # of its norm: a group that others' signatures explain so well is their overlap
@@ -57,7 +57,7 @@ class Segments:
     @property
     def alone(self) -> np.ndarray:
         """(groups, segments) booleans."""
-        return members_of(self.likeness, SAME_PLACE)
+        return members_of(self.likeness, SAME_GROUP)
 
     def purest(self) -> np.ndarray:
         """`alone`, less the segments in which a second talker shows as an unusual likeness."""
@@ -85,8 +85,8 @@ def find_segments(signal: Calibrated, wanted: int = 0) -> Segments:
     centres = _split_groups(centres, signatures, min(signal.shape[0], MAX_CHANNELS), wanted)
     likeness = centres @ signatures.T
     alone, order = (
-        members_of(likeness, SAME_PLACE),
-        np.argsort(-(likeness > SAME_PLACE).sum(axis=1), kind="stable"),
+        members_of(likeness, SAME_GROUP),
+        np.argsort(-(likeness > SAME_GROUP).sum(axis=1), kind="stable"),
     )
     order = order[
         (alone[:, 1:] & alone[:, :-1]).any(axis=1)[order]
@@ -147,13 +147,13 @@ def _groups(signatures: np.ndarray, speech: np.ndarray) -> np.ndarray:
     while len(centres) < MAX_GROUPS and free.sum() >= MIN_SEGMENTS:
         rows = np.flatnonzero(free)
         tried = rows[np.argsort(-speech[rows], kind="stable")[:CANDIDATES]]
-        closeness = (signatures[tried] @ signatures.T - SAME_PLACE).clip(0) * free
+        closeness = (signatures[tried] @ signatures.T - SAME_GROUP).clip(0) * free
         members = closeness[closeness.sum(axis=1).argmax()] > 0
         if members.sum() < MIN_SEGMENTS:
             break
         centre = unit(members.astype(np.float32) @ signatures)[None]
         (centre,), (members,) = spherical_kmeans(
-            signatures, centre, 2, np.where(free, SAME_PLACE, np.inf)
+            signatures, centre, 2, np.where(free, SAME_GROUP, np.inf)
         )
         free &= ~members
         if members.sum() >= MIN_SEGMENTS:
@@ -179,7 +179,7 @@ def _split_groups(
     centres: np.ndarray, signatures: np.ndarray, size: int, wanted: int
 ) -> np.ndarray:
     while 0 < len(centres) < MAX_GROUPS:
-        groups = members_of(centres @ signatures.T, SAME_PLACE)
+        groups = members_of(centres @ signatures.T, SAME_GROUP)
         splits = [_halves(signatures[members], size) for members in groups]
         k = max(range(len(splits)), key=lambda k: splits[k][0] - splits[k][1])
         variance, cosine, halves = splits[k]

@@ -41,7 +41,7 @@ def choose_start(
     """The likeliest start of `count` classes, and whether that was in doubt."""
     if data.labels is not None:
         labelled = from_labels(data, data.labels)
-        if _holds(data, labelled, options, seed):
+        if _labels_hold(data, labelled, options, seed):
             return labelled, False
     rivals = from_two_stages(data, count, options, seed)
     onsets = [from_directions(data, directions)] if directions and options.delays else []
@@ -67,7 +67,7 @@ def is_needed(data: Observations, start: Start, options: Options, place: int) ->
     return with_it.score - without.score > CLEAR_GAIN
 
 
-def _holds(data: Observations, labelled: Start, options: Options, seed: int) -> bool:
+def _labels_hold(data: Observations, labelled: Start, options: Options, seed: int) -> bool:
     """Unless the bin-wise start is clearly likelier. Such recordings are long: a sample decides."""
     n_frames = data.z.shape[-1]
     blocks = spread(range(0, n_frames, SEGMENT_FRAMES), SAMPLE_FRAMES // SEGMENT_FRAMES)

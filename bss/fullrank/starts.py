@@ -17,7 +17,7 @@ from .refinement import Start
 ITERATIONS = 20  # of the 2007 method's classification
 # Nats per time-frequency bin. Starts that end closer than this have found the same classes, but may
 # have swapped them in some bins, which the likelihood hardly sees. That risk is greatest for the
-# bin-wise start and least for the onsets, so the first has this handicap, and its paths half of it.
+# bin-wise start and least for the onsets, so starts have handicaps of about this size.
 TIE = 0.05
 
 
@@ -34,9 +34,8 @@ def from_labels(data: Observations, active: np.ndarray) -> Start:
 
 def from_directions(data: Observations, directions: Directions) -> Start:
     """From the direct paths that the onsets show."""
-    return _from_paths(
-        data, directions.gains[..., None] * steering(directions.delays, data.frequencies)
-    )
+    paths = directions.gains[..., None] * steering(directions.delays, data.frequencies)
+    return _from_paths(data, paths)
 
 
 def from_two_stages(data: Observations, count: int, options: Options, seed: int) -> Iterator[Start]:
@@ -62,7 +61,9 @@ def from_two_stages(data: Observations, count: int, options: Options, seed: int)
         centroids = permute(bins.centroids.swapaxes(1, 2), permutations).swapaxes(1, 2)
         paths = fit_direct_paths(centroids * evidence, data.frequencies)
         if place == 0:
-            yield _from_paths(data, np.concatenate([centroids, paths[..., n_bins:]], axis=-1), TIE)
+            yield _from_paths(
+                data, np.concatenate([centroids, paths[..., n_bins:]], axis=-1), 2 * TIE
+            )
         if options.delays:
             yield _from_paths(data, paths, TIE / 2)
 

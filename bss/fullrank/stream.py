@@ -43,9 +43,15 @@ class Filter:
         """(sources, channels, samples) over `kept`."""
         return self.waveforms(self.images(_transform(self.talkers, signals, self.read), reference))
 
-    def log_likelihood(self, signals: Signal) -> float:
-        spectrogram = _transform(self.talkers, signals, self.read)
-        return log_likelihood(self.talkers.parameters, self.activity, spectrogram)
+    def log_likelihood(self, recording: Recording) -> tuple[float, int]:
+        """Its mean over the frames that are not digital silence, and their number."""
+        spectrogram = _transform(self.talkers, recording, self.read)
+        centres = self.read.start + self.talkers.stft.centres(spectrogram.shape[-1])
+        if not (frames := recording.sounding(centres)).any():
+            return 0.0, 0
+        return log_likelihood(
+            self.talkers.parameters, self.activity, spectrogram, frames
+        ), frames.sum()
 
     def kept_frames(self) -> slice:
         """The frames that, stretch after stretch, make up those of the whole recording."""
@@ -77,7 +83,7 @@ def stretches(
         known = (
             speakers.at(centres)[talkers.owners].T & (talkers.owners != NOBODY)
             if speakers
-            else False
+            else None
         )
         activity = infer(talkers.parameters, spectrogram, recording.present(centres), known)
         own = Filter(talkers, activity, read, kept)
@@ -167,4 +173,5 @@ class Stream(Iterator[np.ndarray]):
 
 
 def _apply(filters: list[Filter], reference: int, signals: np.ndarray) -> np.ndarray:
+    signals = signals - signals.mean(axis=1, keepdims=True)
     return np.hstack([each.apply(signals, reference)[:, 0] for each in filters])

@@ -21,7 +21,7 @@ QUIET = 1e-4
 """Frames this far below their bin's mean power say little about who is talking."""
 CONVERGED = 1e-3
 """A bin is finished once no source is steered further than this."""
-SLOTS_AT_ONCE = 30_000
+VALUES_AT_ONCE = 30_000
 """Bins are fitted a band at a time, so that double precision takes little memory."""
 
 
@@ -62,7 +62,7 @@ def analyse(task: Task, *, window: float, hop: float, iterations: int) -> Analys
         shares[:, band] = _power_shares(np.abs(lengths[..., None] * parts) ** 2)
         outputs[:, band] = mixing[band, task.reference].T[..., None] * parts
 
-    width = max(1, SLOTS_AT_ONCE // n_frames)
+    width = max(1, VALUES_AT_ONCE // n_frames)
     map_threads(fit, [slice(start, start + width) for start in range(0, n_bins, width)])
     bins = Bins(
         posteriors=shares,
