@@ -4,16 +4,16 @@ That spares their share of the work, and keeps them from taking a little of ever
 """
 
 import numpy as np
-from scipy.ndimage import binary_closing, maximum_filter1d, uniform_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ..spatial import DIRECTION_BAND, SPEECH_BAND, bins_in, packed
 from ..vectors import unit
 from .parameters import Parameters
 
-SYLLABLE, PHRASE = 7, 31  # frames
+SYLLABLE = 7  # frames
 # A class is active above this share of its usual dominance, and above what chance gives.
 ACTIVE, CHANCE = 0.07, 0.005
-MARGIN, MAX_PAUSE = 15, 9  # frames: activity is widened to the first, and then pauses are closed
+PHRASE = 19  # frames, to which activity is widened: it covers echoes and short pauses
 SAME_PLACE = 0.75  # of `place_likeness`. Most people who sit in one direction stay below it.
 
 
@@ -60,8 +60,7 @@ def gate_inactive(
         values[known] = 1
     active = values > parameters.thresholds
     active[np.arange(len(values)), uniform_filter1d(values, PHRASE, axis=0).argmax(axis=1)] = True
-    active = maximum_filter1d(active, MARGIN, axis=0)
-    active |= binary_closing(active, np.ones((MAX_PAUSE, 1), bool))
+    active = maximum_filter1d(active, PHRASE, axis=0)
     gated = variances.copy()
     gated[:, : parameters.n_classes][~active] = 0
     return gated

@@ -11,6 +11,7 @@ from . import multiframe
 from .covariances import shortened
 from .gaps import observe
 from .gating import gate_inactive
+from .noise import NOISE_MARGIN
 from .parameters import Parameters
 from .ranges import RANGES
 from .variances import LEAST, bin_powers
@@ -18,7 +19,6 @@ from .variances import LEAST, bin_powers
 ROUGH_ITERATIONS = 2
 OVERLAP_ITERATIONS = 2, 5  # where talkers overlap: from seldom, to all the time
 CONTEXT = 6  # frames around an overlap that its echoes reach
-NOISE_MARGIN = 2.0  # the filter takes noise to be this much stronger: its bursts pass for speech
 MAX_EXCESS = 4.0  # an output's norm over the mixture's, in a bin that rounding has not ruined
 
 

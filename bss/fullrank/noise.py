@@ -5,18 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiled.threads import map_threads
-from ..spatial import QUIETEST, noise_floor, smoothed
+from ..spatial import DIRECTION_BAND, QUIETEST, noise_floor, smoothed
 from ..vectors import adjoint
 from .pooling import band_size
 
 ABOVE_FLOOR = 4.0  # in power, over the noise floor in each direction: noise seldom gets there
 LOADING = 0.01  # of the noise's power, in every direction
-QUIET_SHARE = 0.2  # of the frames
 STEADY = 0.3  # the 1st percentile of power over the 25th: more in noise, far less in speech
 TONAL = 0.35  # the 5th percentile of one bin over the 33rd: 0.13 in noise, near 1 in a hum
-AUDIBLE = 2.5  # what has a lower ratio to the noise is left out of the classification
-OVERSUBTRACTION = 2.0
-LOUD, LOUD_BELOW = 0.1, 4000  # a share of the power, in most bins below this many hertz
+NOISE_MARGIN = 2.0  # in power: the noise's bursts reach so far above its mean, and pass for speech
+LOUD = 0.1  # a share of the power, in most bins
 
 
 @dataclass(frozen=True)
@@ -27,14 +25,14 @@ class Noise:
     """(bins, frames): the power over the noise's."""
 
     def audible(self) -> np.ndarray:
-        return self.ratios > AUDIBLE
+        return self.ratios > NOISE_MARGIN
 
     def is_loud(self, frequencies: np.ndarray) -> bool:
         """At the reference channel, whose power is 1 in every bin."""
-        return bool(np.median(self.covariance[frequencies < LOUD_BELOW, 0, 0].real) > LOUD)
+        return bool(np.median(self.covariance[frequencies < DIRECTION_BAND[1], 0, 0].real) > LOUD)
 
     def speech_shares(self) -> np.ndarray:
-        return np.maximum(1 - OVERSUBTRACTION / (self.ratios + 1e-12), 0.03)
+        return np.maximum(1 - NOISE_MARGIN / (self.ratios + 1e-12), 0.03)
 
 
 def above_floor(x: np.ndarray, power: np.ndarray) -> np.ndarray:
@@ -75,7 +73,7 @@ def _in_band(z: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
     n_frames = z.shape[-1]
     power = _pooled(_inner(z, z))
     levels = (power / (np.sort(power)[:, n_frames // 10, None] + 1e-12)).mean(axis=0)
-    quiet = z[..., np.argsort(levels, kind="stable")[: 1 + int(QUIET_SHARE * n_frames)]]
+    quiet = z[..., np.argsort(levels, kind="stable")[: 1 + int(QUIETEST * n_frames)]]
     covariance = quiet @ adjoint(quiet) / quiet.shape[-1]
     ratios = _pooled(_over_noise(z, covariance, 1e-9))
 

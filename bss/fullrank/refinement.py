@@ -19,7 +19,7 @@ from ..compiled.threads import map_threads
 from .pooling import band_means, band_size, nearby_bands, pooled
 
 ITERATIONS_PER_ROUND = 2  # between two updates of the bands' activity
-FRAME_WEIGHT, BIN_WEIGHT = 0.25, 0.3  # of each adjacent frame and bin
+NEIGHBOUR_WEIGHT = 0.27  # of each adjacent frame and bin
 LOCAL_FLOOR, BAND_FLOOR = 0.1, 1e-4  # the priors can favour a class, but not rule one out
 
 
@@ -76,7 +76,7 @@ def refine(z: np.ndarray, frequencies: np.ndarray, start: Start, rounds: int) ->
             activity = band_means(known, frequencies) if iteration else activity
             nearby = nearby_bands(activity, -(-n_bins // width)) + np.float32(BAND_FLOOR)
             nearby = nearby.repeat(width, axis=-1)[..., :n_bins]
-        priors = pooled(known, FRAME_WEIGHT, BIN_WEIGHT)
+        priors = pooled(known, NEIGHBOUR_WEIGHT, NEIGHBOUR_WEIGHT)
         priors += np.float32(LOCAL_FLOOR)
         np.multiply(priors, nearby, out=known)
         map_threads(iterate, range(len(works)))

@@ -8,7 +8,6 @@ tells talkers apart in any room and on any array. Overlapping talkers add their 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import nnls
 
 from ..compiled.threads import map_threads
 from ..sampling import spread
@@ -32,9 +31,8 @@ BLOCK = 48  # segments read together, which share a noise floor
 LOADING = 0.1  # of the whitening, which would otherwise erase a talker who is always heard
 SPEECH = 0.06  # of a segment's time-frequency bins must be above the noise
 SAME_GROUP = (
-    0.65  # cosine of signatures. A talker's are about 0.88 from their mean, others under 0.55.
+    0.65  # cosine: a talker's signatures have about 0.88 with their mean, others under 0.55
 )
-MIXTURE = 0.8  # of its norm: a group that others' signatures explain so well is their overlap
 # Two talkers in one direction make one group with two halves. They are two if the cut explains this
 # share of the variance across it, and their signatures' cosine, bin by bin, is below the second.
 MIN_SPLIT_VARIANCE, MAX_HALVES_COSINE = 0.92, 0.83
@@ -81,16 +79,12 @@ def find_segments(signal: Calibrated, wanted: int = 0) -> Segments:
     signatures, speech = _signatures(signal)
     speech[speech <= SPEECH] = 0
     signatures[speech == 0] = 0
-    centres = _without_overlaps(_groups(signatures, speech))
+    centres = _groups(signatures, speech)
     centres = _split_groups(centres, signatures, min(signal.shape[0], MAX_CHANNELS), wanted)
     likeness = centres @ signatures.T
-    alone, order = (
-        members_of(likeness, SAME_GROUP),
-        np.argsort(-(likeness > SAME_GROUP).sum(axis=1), kind="stable"),
-    )
-    order = order[
-        (alone[:, 1:] & alone[:, :-1]).any(axis=1)[order]
-    ]  # a talker's segments come in runs
+    alone = members_of(likeness, SAME_GROUP)
+    in_runs = np.flatnonzero((alone[:, 1:] & alone[:, :-1]).any(axis=1))  # as a talker's come
+    order = in_runs[np.argsort(-alone[in_runs].sum(axis=1), kind="stable")]
     length = segment_length(signal.sample_rate)
     return Segments(length, speech, likeness[order], centres[order] @ centres[order].T)
 
@@ -161,18 +155,6 @@ def _groups(signatures: np.ndarray, speech: np.ndarray) -> np.ndarray:
         if not members.any():
             break
     return np.array(centres, np.float32).reshape(-1, signatures.shape[1])
-
-
-def _without_overlaps(centres: np.ndarray) -> np.ndarray:
-    while len(centres) > 1:
-        gram = np.linalg.cholesky(centres @ centres.T + 1e-5 * np.eye(len(centres)))
-        errors = [nnls(np.delete(gram, k, axis=0).T, gram[k])[1] for k in range(len(centres))]
-        if min(errors) ** 2 > 1 - MIXTURE**2:
-            break
-        centres = np.delete(
-            centres, np.argmin(np.add(errors, -1e-3 * np.arange(len(errors)))), axis=0
-        )
-    return centres
 
 
 def _split_groups(

@@ -13,6 +13,7 @@ from scipy.ndimage import uniform_filter1d
 
 from ..compiled.threads import map_threads
 from ..sampling import spread
+from ..scan import SILENCE
 from ..spatial import coarse_stft, noise_floor, phase_transform, smoothed, spherical_kmeans
 from ..stft import Stft
 from ..vectors import unit
@@ -30,7 +31,6 @@ LEAST_SPREAD = 0.03  # nats: no bin's ratio is surer than this
 LEAST_CHANGE, AUTOMATIC_CHANGE = 0.002, 0.02
 LEAST_GAIN = 0.027  # nats of deviation, as from a step of 0.5 dB; less does little harm
 MOST_GAIN = 4.0  # nats from lowest to highest. Past 35 dB, it is a loose plug.
-SILENT = 1e-3  # no bin of a frame is louder, at a peak of 1: about 110 dB down
 AGREEMENT = 0.7  # each band must follow at least this share of the gain
 
 
@@ -122,7 +122,7 @@ def _compare(
     our_log = np.log(our_size) + np.float32(np.log(our_peak))
     their_log = np.log(their_size) + np.float32(np.log(their_peak))
     levels = our_log + their_log
-    silent = np.minimum(our_size.max(axis=1), their_size.max(axis=1)) < SILENT
+    silent = np.minimum(our_size.max(axis=1), their_size.max(axis=1)) ** 2 < SILENCE * stft.length
     levels[np.convolve(silent, np.ones(5))[2:-2] > 0] = -np.inf
     return _Bins(their_log - our_log, phase_transform(theirs * ours.conj()), levels)
 
