@@ -162,7 +162,7 @@ def test_the_classification_with_tied_bins_follows_its_formulas():
         if iteration == 2:
             activity = posteriors.reshape(FRAMES, TALKERS, 4, 11).mean(axis=-1)
         distances = np.einsum("fit,fnij,fjt->tnf", z.conj(), np.linalg.inv(shapes), z).real
-        priors = (with_neighbours(posteriors, 0.25, 0.3) + 0.1) * (
+        priors = (with_neighbours(posteriors, 0.27, 0.27) + 0.1) * (
             with_nearby_bands(activity) + 1e-4
         )
         posteriors = priors / distances**3 / np.linalg.det(shapes).real.T

@@ -55,11 +55,8 @@ def owners_by_likeness(
     owners, speech = np.arange(len(outputs)), outputs[:, bins_in(hertz, SPEECH_BAND)]
     owners[_spare_class(dominances, speech, is_needed)] = NOBODY
     is_talker = owners != NOBODY
-    distances = (
-        voices + INTERLEAVING_WEIGHT * _interleaving(dominances) - PLACE_WEIGHT * places.clip(0)
-    )
-    levels = 10 * np.log10((np.abs(outputs) ** 2).sum(axis=(1, 2)) + 1e-30)
-    distances += np.minimum.outer(levels, levels) / 2  # to misplace a faint class costs little
+    distances = voices - PLACE_WEIGHT * places.clip(0) + _misplacement_costs(outputs)
+    distances += INTERLEAVING_WEIGHT * _interleaving(dominances)
     is_one = (places > ONE_PLACE) | ((places > SAME_PLACE) & (voices < SAME_VOICE) & (not count))
     pairs = np.outer(is_talker, is_talker)
     for a, b in np.argwhere(pairs)[np.argsort(distances[pairs], kind="stable")]:  # nearest first
@@ -89,6 +86,12 @@ def _voice_distances(outputs: np.ndarray, frequencies: np.ndarray) -> np.ndarray
     spectra = np.abs(outputs[:, : edges[-1]]).sum(axis=-1)
     voices = 20 * np.log10(np.add.reduceat(spectra, edges[:-1], axis=1) + 1e-12)
     return np.asarray((voices[:, None] - voices).std(axis=-1))
+
+
+def _misplacement_costs(outputs: np.ndarray) -> np.ndarray:
+    """(classes, classes): half the fainter one's level in decibels. A faint class spoils little."""
+    levels = 10 * np.log10((np.abs(outputs) ** 2).sum(axis=(1, 2)) + 1e-30)
+    return np.minimum.outer(levels, levels) / 2
 
 
 def _interleaving(dominances: np.ndarray) -> np.ndarray:

@@ -12,7 +12,6 @@ from .noise import Noise, estimate_noise
 from .subspace import Subspace, covariance_of, find_subspace
 
 MIN_DIMENSIONS = 4  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
-SPARE_DIMENSIONS = 2  # but no more than this beyond the talkers, which limits a lone one
 
 
 @dataclass(frozen=True)
@@ -47,17 +46,15 @@ def whiten(frames: Frames, signal: Calibrated, classes: Count, with_noise: bool)
     x *= signal.gains[signal.channels, None, None]
     at_once, labels, hertz = classes.n_classes, None, frames.frequencies
     if classes.labels:
-        at_once, labels = (
-            min(at_once, MIN_DIMENSIONS),
-            classes.labels.at(frames.centres[frames.intact]),
-        )
+        at_once = min(at_once, MIN_DIMENSIONS)
+        labels = classes.labels.at(frames.centres[frames.intact])
         labels[~labels.any(axis=1)] = True  # a class with no frame could be anywhere
-    least, covariance = min(MIN_DIMENSIONS, at_once + SPARE_DIMENSIONS), covariance_of(x)
+    covariance = covariance_of(x)
     for sounds in at_once + 1, at_once:  # the noise gets a dimension too, if it proves loud
-        size = min(len(x), max(least, sounds))
+        size = min(len(x), max(MIN_DIMENSIONS, sounds))
         z = (subspace := find_subspace(covariance, size)).whiten(x)
         noise = estimate_noise(z, hertz) if with_noise else None
-        if size <= max(least, at_once) or (noise and noise.is_loud(hertz)):
+        if size <= max(MIN_DIMENSIONS, at_once) or (noise and noise.is_loud(hertz)):
             break
     audible = noise.audible() if noise else np.ones(z[:, 0].shape, bool)
     speech = x[:, : np.searchsorted(hertz, DIRECTION_BAND[1] - 1)].copy()

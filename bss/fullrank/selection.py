@@ -24,7 +24,6 @@ TRIAL_BAND, TRIAL_ITERATIONS = (330, 990), 7  # where, in hertz, and how long st
 # Nats per time-frequency bin. A class that models no talker, but echoes or a noise, adds about 0.1.
 CLEAR_GAIN = 0.2
 SAMPLE_FRAMES = 320  # 10 s, on which a start from labels meets its rival
-SPLIT_ROUNDS = 2  # a split that wins is split again
 
 
 class Trial(NamedTuple):
@@ -49,13 +48,10 @@ def choose_start(
     if len(trials) > 1 and trials[0].score - trials[1].score < TIE:  # two starts agree
         return trials[0].start, False
     trials = _ranked(data, rivals, options, trials)
-    for _ in range(SPLIT_ROUNDS if options.splits and count > 1 else 0):
-        best = trials[0]
-        start = _sharpened(best)
+    if options.splits and count > 1:
+        start = _sharpened(trials[0])
         classes = classified(data, start, data.n_speech_bins, RESTART_ROUNDS)
         trials = _ranked(data, splits(data.z, data.frequencies, start, classes), options, trials)
-        if trials[0] is best:
-            break
     return _sharpened(trials[0]), True
 
 
