@@ -43,7 +43,7 @@ def fit(
     stream = separate_stream(
         mixture, sample_rate, n_sources, sync=sync, seed=seed, **known | options
     )
-    return Model(stream.settled_talkers(), _Microphones.of(stream.recording, sync))
+    return Model(stream.settled_talkers(), _Microphones.of(stream.recording))
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,19 +137,20 @@ class _Microphones:
 
     sample_rate: float
     channels: list[int]
-    sync: bool
     levels: np.ndarray
     """The peak, and the amplitude of the reference channel's noise floor."""
-    lags: list[float | None]
-    """Seconds by which each channel was moved at the start, if it was."""
-    phases: np.ndarray
-    """(channels, bins): see `mean_phases`."""
+    lags: list[Curve | None]
+    """By which each channel was moved at the start, if it was."""
+    phases: np.ndarray | None
+    """See `mean_phases`. None unless a clock or a gain changed in time, as it then will again."""
 
     @classmethod
-    def of(cls, recording: Recording, sync: bool) -> _Microphones:
-        lags = [float(t.lag.values[0]) if t.lag else None for t in recording.synchronised.tracks]
-        known = recording.sample_rate, recording.channels, sync, _levels(recording), lags
-        return cls(*known, mean_phases(recording)[0])
+    def of(cls, recording: Recording) -> _Microphones:
+        tracks = recording.synchronised.tracks
+        lags = [track.lag and Curve.constant(track.lag.values[0]) for track in tracks]
+        changes = any(track.gain or (track.lag and len(track.lag.times) > 1) for track in tracks)
+        phases = mean_phases(recording)[0] if changes else None
+        return cls(recording.sample_rate, recording.channels, _levels(recording), lags, phases)
 
     def prepare(self, mixture: np.ndarray, n_sources: int) -> Recording:
         check_sizes(mixture.shape, self.sample_rate, None)
@@ -159,17 +160,7 @@ class _Microphones:
                 f" {mixture.shape}; give (channels, samples) from the same microphones"
             )
         check_memory(mixture.shape, n_sources)
-        reference = self.channels[0]
-        synchronised = synchronise(
-            mixture,
-            self.sample_rate,
-            reference=reference,
-            channels=self.channels,
-            correct=self.sync,
-        )
-        recording = self._on_the_same_clock(
-            prepare(synchronised, reference, channels=self.channels)
-        )
+        recording, reference = self._on_the_same_clock(mixture), self.channels[0]
         if (live := recording.scan.live(self.channels)) and reference not in live:
             raise ValueError(f"channel {reference} is dead, and the model gives the talkers there")
         # The noise was learnt at one level. To overrate it would silence talkers, so it falls with
@@ -178,27 +169,28 @@ class _Microphones:
         change = min(peak, max(1, floor)) or 1
         return replace(recording, scales=np.full(len(mixture), 1 / (self.levels[0] * change)))
 
-    def _on_the_same_clock(self, recording: Recording) -> Recording:
-        """A corrected clock is steady, but a little off. Here it is matched with the fitted one."""
-        synchronised = recording.synchronised
-        tracks = list(synchronised.tracks)
-        moved = [c for c in self.channels if tracks[c].lag or self.lags[c] is not None]
-        if not moved:
+    def _on_the_same_clock(self, mixture: np.ndarray) -> Recording:
+        """Steady lags are the fit's. What changes in time is found anew, and matched to the fit."""
+        known: dict[str, Any] = {"reference": self.channels[0], "channels": self.channels}
+        synchronised = synchronise(
+            mixture, self.sample_rate, correct=self.phases is not None, **known
+        )
+
+        def with_lags(lags: Iterable[Curve | None]) -> Recording:
+            tracks = [t.corrected(lag) for t, lag in zip(synchronised.tracks, lags, strict=True)]
+            retimed = replace(synchronised, tracks=tracks, untouched=None, scan=None)
+            is_moved = any(track.lag for track in tracks)
+            return prepare(retimed if is_moved else synchronised, store=lambda x: x[:, :], **known)
+
+        is_retimed = any(track.lag for track in synchronised.tracks)
+        recording = with_lags([None] * len(mixture) if is_retimed else self.lags)
+        if self.phases is None or not any(self.lags):
             return recording
-
-        def with_tracks() -> Recording:
-            retimed = replace(synchronised, tracks=list(tracks), untouched=None, scan=None)
-            return prepare(
-                retimed, self.channels[0], store=lambda x: x[:, :], channels=self.channels
-            )
-
-        for c in moved:
-            tracks[c] = replace(tracks[c], lag=tracks[c].lag or Curve.constant(self.lags[c] or 0))
-        phases, spacing = mean_phases(with_tracks())
+        synchronised, (phases, spacing) = recording.synchronised, mean_phases(recording)
         delays = peak_delays(phases * self.phases.conj(), spacing)[0]
-        for c in self.channels[1:]:
-            tracks[c] = tracks[c].corrected(lag=Curve.constant(delays[c]))
-        return with_tracks()
+        return with_lags(
+            Curve.constant(d) if c in self.channels[1:] else None for c, d in enumerate(delays)
+        )
 
 
 def _levels(recording: Recording) -> np.ndarray:

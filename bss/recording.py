@@ -51,7 +51,17 @@ class Recording:
         centred = np.empty((len(rows), samples.shape[1]), np.float32)
         for row, c in zip(centred, rows, strict=True):
             row[:] = (samples[c] - means[c]) * self.scales[c]
+        centred[:, max(0, self.n_heard - span.indices(self.shape[1])[0]) :] = 0
         return centred
+
+    @cached_property
+    def n_heard(self) -> int:
+        """Samples before the reference ends, which is early if it was late. The rest read as 0.
+
+        Sound that only the other channels hear would be filtered to a loud burst.
+        """
+        lag = self.synchronised.tracks[self.reference].lag
+        return self.shape[1] - (round(max(0, lag.values[-1]) * self.sample_rate) if lag else 0)
 
     def present(self, centres: np.ndarray) -> np.ndarray:
         """(channels, frames): whether each is heard all through the frames around these samples."""

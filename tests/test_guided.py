@@ -148,9 +148,21 @@ def test_a_file_is_read_as_people_save_it(text, tmp_path):
     assert (read.speaker, read.start, read.end) == ("Ann Lee", 0.5, 2.5)
 
 
+@pytest.mark.parametrize("end", ["1 <NA>", "0.9 0", "1e-05 <NA>", "0,93", "NA NA", "<NA> 0", ""])
+def test_a_confidence_is_no_part_of_the_name(end, tmp_path):
+    (tmp_path / "a.rttm").write_text(
+        line("Ann").replace("Ann <NA> <NA>", f"Ann {end}") + line("No 2")
+    )
+    assert [each.speaker for each in rttm.read(tmp_path / "a.rttm", "talk", True)] == [
+        "Ann",
+        "No 2",
+    ]
+
+
 @pytest.mark.parametrize(
     ("cause", "text", "more"),
     [
+        ("line 1: 2 could be a confidence", line("No 2").replace("2 <NA> <NA>\n", "2 <NA>"), ""),
         ("line 2: the start and the duration", line("A") + line("B", "0:03"), ""),
         ("line 2: the turn is unusable, as it lies outside", line("A") + line("B", 3000), ""),
         ("line 1: the turn is unusable, as it ends before", line("A", 3, -1), ""),

@@ -112,10 +112,8 @@ def test_a_count_that_is_one_too_high(at_once, caplog):
 
 def test_a_count_that_is_too_high_with_a_microphone_for_each():
     images = reverberant(speech(2, 3, 6, RATE), SQUARE[:3], [20, 140], 0.25, RATE)
-    assert (
-        sdrs(bss.separate(with_hiss(images.sum(axis=0), 30), RATE, 3).sources, images[:, 0]).min()
-        > 20
-    )
+    sources = bss.separate(with_hiss(images.sum(axis=0), 30), RATE, 3).sources
+    assert sdrs(sources[:2], images[:, 0]).min() > 20 and not sources[2].any()
 
 
 @pytest.mark.parametrize("method", ["fullrank", "sawada2007", "ica", "fdica", "fastmnmf2"])

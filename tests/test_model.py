@@ -10,6 +10,7 @@ import soxr
 from bss.experiments import run_sweep
 from classic_scenes import delayed, reverberant, speech
 from conftest import RATE, sdrs
+from scipy.signal import correlate
 from sweeping import run
 from talking import SQUARE, conversation, with_hiss
 
@@ -62,6 +63,32 @@ def test_other_audio_is_put_on_the_clock_of_the_fit(ppm):
     mixture[1] = other[: mixture.shape[1]]
     sources = bss.fit(mixture[:, :HALF], RATE, 3).separate(mixture[:, HALF:]).sources
     assert row_sdrs(sources, images[::-1, 0, HALF:]).min() > 20
+
+
+@pytest.mark.parametrize("seconds", [1.5, 9])
+def test_a_reference_that_is_late_is_moved_as_in_the_fit_and_ends_quietly(seconds):
+    images, mixture, _ = conversation(3)
+    late, clip = mixture.copy(), np.s_[..., 9 * RATE : round((9 + seconds) * RATE) - RATE // 4]
+    late[0] = np.pad(mixture[0], (400, 0))[: mixture.shape[1]]
+    result = bss.fit(late[:, :HALF], RATE, 3).separate(late[clip])
+    truth = images[::-1, 0][clip].copy()
+    truth[:, -400:] = 0  # the reference never heard this
+    shift = correlate(result.sources[0], truth[0]).argmax() + 1 - truth.shape[1]
+    assert abs(shift) < 4
+    assert ((result.sources - np.roll(truth, shift, 1)) ** 2).sum() < 0.01 * (truth**2).sum()
+    assert np.allclose(result.apply(late[clip]), result.sources, atol=0.02)
+
+
+def test_a_long_recording_has_the_same_rows_in_every_call():
+    dry = np.tile(speech(2, 5, 6, RATE), 12) * np.repeat([[0, 0, 1, 0], [1, 1, 0, 1]], 18 * RATE, 1)
+    images = delayed(dry, np.ones((2, 2)), [[0, -1.1], [0, 1.2]])
+    mixture = with_hiss(images.sum(axis=0), 30)
+    for sources in (
+        bss.separate(mixture, RATE).sources,
+        np.hstack(list(bss.separate_stream(mixture, RATE))),
+        bss.fit(mixture, RATE).separate(mixture).sources,
+    ):
+        assert row_sdrs(sources, images[::-1, 0]).min() > 20
 
 
 def test_quiet_audio_without_pauses_is_not_taken_for_noise():
@@ -172,7 +199,7 @@ def test_a_users_aligner_drives_it_in_a_sweep():
     given = "method=fullrank", "method.delays=false", "method.rounds=0", "workers=1"
     table = run(*given, "aligner=posterior,idle.py:align").table
     scores = table.groupby(table.aligner == "posterior").image_sdr.mean()
-    assert scores[True] > scores[False] + 2
+    assert (table.status == "ok").all() and scores[True] > scores[False] + 2
 
 
 def test_talkers_who_all_talk_at_once_stay_audible_in_other_audio():

@@ -11,6 +11,7 @@ from ..turns import Turn, check_turn
 MAX_BYTES = 1 << 28  # a corpus of a thousand hours has a tenth of this
 MAX_NAME = 50  # characters of a file's name, which then fits any file system in any script
 EXAMPLE = "SPEAKER meeting 1 3.20 1.75 <NA> <NA> Ann <NA> <NA>"
+NO_NAME = r"(?i)<?NA>?|[-+]?[\d.,]+(e[-+]?\d+)?"  # an empty field, or a confidence
 OTHER_TYPES = (
     "SPKR-INFO SEGMENT NOSCORE NO_RT_METADATA LEXEME NON-LEX NON-SPEECH FILLER EDIT IP SU CB A/P"
 )
@@ -86,11 +87,18 @@ def to_turns(lines: Sequence[Line], speakers: Sequence[str], seconds: float) -> 
 
 
 def _parse(fields: list[str], place: str) -> Line:
-    speaker = fields[7:]  # a name that was typed with spaces, and then a confidence or nothing
-    while len(speaker) > 1 and re.fullmatch(r"<NA>|\d*\.\d+", speaker[-1]):
+    speaker = fields[
+        7:
+    ]  # a name, perhaps typed with spaces, and then two fields that may be missing
+    while len(speaker) > max(1, len(fields) - 9) and re.fullmatch(NO_NAME, speaker[-1]):
         speaker.pop()
     if fields[0].upper() != "SPEAKER" or not speaker or "<NA>" in speaker:
         raise ValueError(f"{place}: this is no turn with a speaker, such as: {EXAMPLE}")
+    if len(speaker) == 1 and len(fields) > 8 and fields[8].isdigit() and fields[8] != "1":
+        raise ValueError(
+            f"{place}: {fields[8]} could be a confidence or a part of the name; write the name"
+            " without spaces"
+        )
     try:
         start, duration = (float(field.replace(",", ".")) for field in fields[3:5])
     except ValueError:
