@@ -48,6 +48,10 @@ def separate(
     check_options(function, options)
     known = mixture, sample_rate, n_sources, reference, seed, microphones
     task = make_task(*known, method=needs, images=images, sync=sync, turns=turns)
+    if task.n_sources == 1 and needs.module and not needs.finds_talkers:
+        raise NotApplicable(
+            f"there is one talker, and {needs.name} needs two or more: use {DEFAULT_METHOD}"
+        )
     return finish(_checked(function(task, **options), task, needs.name), task.recording, needs)
 
 
@@ -81,10 +85,6 @@ def make_task(
         learnt = learn(calibrate(recording), None, None, int(seed), Options())
         check_memory(mixture.shape, n_sources := learnt.n_talkers)
         doubt = learnt.doubt
-    if n_sources == 1 and method.module and not method.finds_talkers:
-        raise NotApplicable(
-            f"there is one talker, and {method.name} needs two or more: use {DEFAULT_METHOD}"
-        )
     return Task(
         recording=recording,
         n_sources=int(n_sources or 0),

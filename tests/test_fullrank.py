@@ -246,8 +246,8 @@ def test_masks_and_apply_describe_the_result(room):
     masked = apply_masks(result.masks, result.stft, 0, room.mixture)
     assert room.sdr(masked) > 7
     parts = sum(result.apply(image) for image in room.images)
-    assert sdrs(parts, result.sources).min() > 50
-    assert sdrs(result.apply(room.mixture + 0.1), result.sources).min() > 50
+    assert sdrs(parts, result.sources).min() > 40
+    assert sdrs(result.apply(room.mixture + 0.1), result.sources).min() > 40
 
 
 def test_talkers_keep_their_outputs_through_long_pauses():

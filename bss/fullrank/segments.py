@@ -33,6 +33,7 @@ SPEECH = 0.06  # of a segment's time-frequency bins must be above the noise
 SAME_GROUP = (
     0.65  # cosine: a talker's signatures have about 0.88 with their mean, others under 0.55
 )
+NEIGHBOURS = 0.58  # the same between two segments, which are noisier than a mean
 # Two talkers in one direction make one group with two halves. They are two if the cut explains this
 # share of the variance across it, and their signatures' cosine, bin by bin, is below the second.
 MIN_SPLIT_VARIANCE, MAX_HALVES_COSINE = 0.92, 0.83
@@ -141,7 +142,7 @@ def _groups(signatures: np.ndarray, speech: np.ndarray) -> np.ndarray:
     while len(centres) < MAX_GROUPS and free.sum() >= MIN_SEGMENTS:
         rows = np.flatnonzero(free)
         tried = rows[np.argsort(-speech[rows], kind="stable")[:CANDIDATES]]
-        closeness = (signatures[tried] @ signatures.T - SAME_GROUP).clip(0) * free
+        closeness = (signatures[tried] @ signatures.T - NEIGHBOURS).clip(0) * free
         members = closeness[closeness.sum(axis=1).argmax()] > 0
         if members.sum() < MIN_SEGMENTS:
             break
