@@ -163,10 +163,10 @@ class _Microphones:
         recording, reference = self._on_the_same_clock(mixture), self.channels[0]
         if (live := recording.scan.live(self.channels)) and reference not in live:
             raise ValueError(f"channel {reference} is dead, and the model gives the talkers there")
-        # The noise was learnt at one level. To overrate it would silence talkers, so it falls with
-        # the peak, and rises only as far as the floor does too.
+        # The noise was learnt at one level, which has changed as far as peak and floor agree.
+        # A floor much nearer the peak is speech, and to take that for noise would silence talkers.
         peak, floor = _levels(recording) / self.levels
-        change = min(peak, max(1, floor)) or 1
+        change = (peak if floor > 2 * peak else np.median([1, peak, floor])) or 1
         return replace(recording, scales=np.full(len(mixture), 1 / (self.levels[0] * change)))
 
     def _on_the_same_clock(self, mixture: np.ndarray) -> Recording:

@@ -56,12 +56,18 @@ class Recording:
 
     @cached_property
     def n_heard(self) -> int:
-        """Samples before the reference ends, which is early if it was late. The rest read as 0.
+        """Samples before a late channel ends, if it is the reference or too little late for a gap.
 
-        Sound that only the other channels hear would be filtered to a loud burst.
+        The rest read as 0, since sound that one channel lacks would be filtered to a loud burst.
         """
-        lag = self.synchronised.tracks[self.reference].lag
-        return self.shape[1] - (round(max(0, lag.values[-1]) * self.sample_rate) if lag else 0)
+        tracks = self.synchronised.tracks
+        late = {
+            c: round(lag.values[-1] * self.sample_rate)
+            for c in self.channels
+            if (lag := tracks[c].lag)
+        }
+        unseen = [n for c, n in late.items() if c == self.reference or n < self.scan.step]
+        return self.shape[1] - max([0, *unseen])
 
     def present(self, centres: np.ndarray) -> np.ndarray:
         """(channels, frames): whether each is heard all through the frames around these samples."""

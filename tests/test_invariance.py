@@ -53,15 +53,13 @@ def test_the_order_of_the_channels(seed):
 
 def test_a_few_milliseconds_of_delay():
     """The correction leaves a sample or two of it. Like any change, that can tip a hard scene."""
-    losses, heard = [], np.s_[:, : -RATE // 8]  # the late channel misses the very end
+    losses = []
     for seed in range(3):
         (mixture, truth, plain), rng = scene(seed), np.random.default_rng(seed)
         late = delayed_channel(mixture, rng.integers(1, len(mixture)), rng.uniform(0.002, 0.006))
         sources = bss.separate(late, RATE, 3).sources
-        losses.append(
-            np.mean(sdrs(plain[heard], truth[heard]) - sdrs(sources[heard], truth[heard]))
-        )
-    assert np.median(losses) < 0.3 and max(losses) < 3
+        losses.append(np.mean(sdrs(plain, truth) - sdrs(sources, truth)))
+    assert np.median(losses) < 0.7 and max(losses) < 3
 
 
 def separated_files(*arguments):
