@@ -15,7 +15,7 @@ from .recording import Recording, prepare
 from .results import finish
 from .spatial import noise_floor, peak_delays
 from .streaming import separate_stream
-from .sync import synchronise
+from .sync import Synchronised, synchronise
 from .sync.tracks import Curve
 from .task import Separation
 from .turns import Turn
@@ -175,22 +175,22 @@ class _Microphones:
         synchronised = synchronise(
             mixture, self.sample_rate, correct=self.phases is not None, **known
         )
-
-        def with_lags(lags: Iterable[Curve | None]) -> Recording:
-            tracks = [t.corrected(lag) for t, lag in zip(synchronised.tracks, lags, strict=True)]
-            retimed = replace(synchronised, tracks=tracks, untouched=None, scan=None)
-            is_moved = any(track.lag for track in tracks)
-            return prepare(retimed if is_moved else synchronised, store=lambda x: x[:, :], **known)
-
         is_retimed = any(track.lag for track in synchronised.tracks)
-        recording = with_lags([None] * len(mixture) if is_retimed else self.lags)
+        recording = self._moved(synchronised, [None] * len(mixture) if is_retimed else self.lags)
         if self.phases is None or not any(self.lags):
             return recording
-        synchronised, (phases, spacing) = recording.synchronised, mean_phases(recording)
-        delays = peak_delays(phases * self.phases.conj(), spacing)[0]
-        return with_lags(
-            Curve.constant(d) if c in self.channels[1:] else None for c, d in enumerate(delays)
-        )
+        phases, spacing = mean_phases(recording)
+        delays = enumerate(peak_delays(phases * self.phases.conj(), spacing)[0])
+        lags = [Curve.constant(delay) if c in self.channels[1:] else None for c, delay in delays]
+        return self._moved(recording.synchronised, lags)
+
+    def _moved(self, synchronised: Synchronised, lags: list[Curve | None]) -> Recording:
+        """With these lags undone as well."""
+        tracks = [t.corrected(lag) for t, lag in zip(synchronised.tracks, lags, strict=True)]
+        if any(track.lag for track in tracks):
+            synchronised = replace(synchronised, tracks=tracks, untouched=None, scan=None)
+        reference = self.channels[0]
+        return prepare(synchronised, reference, store=lambda x: x[:, :], channels=self.channels)
 
 
 def _levels(recording: Recording) -> np.ndarray:

@@ -87,9 +87,7 @@ def to_turns(lines: Sequence[Line], speakers: Sequence[str], seconds: float) -> 
 
 
 def _parse(fields: list[str], place: str) -> Line:
-    speaker = fields[
-        7:
-    ]  # a name, perhaps typed with spaces, and then two fields that may be missing
+    speaker = fields[7:]  # a name, perhaps with spaces, and then up to two more fields
     while len(speaker) > max(1, len(fields) - 9) and re.fullmatch(NO_NAME, speaker[-1]):
         speaker.pop()
     if fields[0].upper() != "SPEAKER" or not speaker or "<NA>" in speaker:

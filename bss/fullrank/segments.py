@@ -30,9 +30,7 @@ MAX_CHANNELS = 4
 BLOCK = 48  # segments read together, which share a noise floor
 LOADING = 0.1  # of the whitening, which would otherwise erase a talker who is always heard
 SPEECH = 0.06  # of a segment's time-frequency bins must be above the noise
-SAME_GROUP = (
-    0.65  # cosine: a talker's signatures have about 0.88 with their mean, others under 0.55
-)
+SAME_GROUP = 0.65  # cosine with a group's mean: about 0.88 for its talker, under 0.55 for others
 NEIGHBOURS = 0.58  # the same between two segments, which are noisier than a mean
 # Two talkers in one direction make one group with two halves. They are two if the cut explains this
 # share of the variance across it, and their signatures' cosine, bin by bin, is below the second.
