@@ -80,7 +80,8 @@ def learn(
     if speakers:
         owners = owners_by_turns(fit, speakers.at(frames.centres[frames.intact]))
     else:
-        owners = owners_by_likeness(fit, outputs, count, partial(is_needed, data, start, options))
+        needed = partial(is_needed, data, start, options)
+        owners = owners_by_likeness(fit, outputs, classes.groups, count, needed)
     learnt = Learnt(frames, parameters, activity, outputs, owners, classes.doubt)
     if speakers or NOBODY not in owners or learnt.n_talkers == count:
         return learnt

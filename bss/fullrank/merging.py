@@ -11,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ..align.regional import standardised
 from ..spatial import SPEECH_BAND, bins_in
+from .counting import Groups
 from .gating import SAME_PLACE, dominance, place_likeness
 from .inference import Fit
 from .labels import owners_by_overlap
@@ -21,7 +22,10 @@ BEST_FRAMES, DOMINANT = 20, 0.25
 # Below this dominance, a class whose envelope correlates so well with another's holds its echoes.
 FAINT, ONE_ENVELOPE = 0.1, 0.45
 ONE_PLACE = 0.9  # of `place_likeness`: no two people who can be separated are so alike
-SAME_VOICE = 2.0  # decibels. Below it, two classes in one place are one person, even with no count.
+# With no count, classes whose delays differ by less (in seconds: 1.4 cm of path) are one person if
+# their voices differ by fewer decibels. Two people in one direction differ by 3.6 or more.
+SAME_DIRECTION, SAME_VOICE = 4e-5, 3.0
+IN_TURNS = 0.45  # of a talker's segments are followed by another of their own, at least
 # Decibels of difference in voice that being in one place makes up for, and that taking turns adds.
 PLACE_WEIGHT, INTERLEAVING_WEIGHT = 20.0, 6.0
 VOICE_BANDS = np.geomspace(90, 3900, 25)  # hertz: narrow at the pitch, and wide at the formants
@@ -44,7 +48,11 @@ def owners_by_turns(fit: Fit, active: np.ndarray) -> np.ndarray:
 
 
 def owners_by_likeness(
-    fit: Fit, outputs: np.ndarray, count: int | None, is_needed: Callable[[int], bool]
+    fit: Fit,
+    outputs: np.ndarray,
+    groups: Groups | None,
+    count: int | None,
+    is_needed: Callable[[int], bool],
 ) -> np.ndarray:
     """(classes,): at most `count` talkers, numbered from 0; or `NOBODY`.
 
@@ -57,13 +65,28 @@ def owners_by_likeness(
     is_talker = owners != NOBODY
     distances = voices - PLACE_WEIGHT * places.clip(0) + _misplacement_costs(outputs)
     distances += INTERLEAVING_WEIGHT * _interleaving(dominances)
-    is_one = (places > ONE_PLACE) | ((places > SAME_PLACE) & (voices < SAME_VOICE) & (not count))
+    is_one = places > ONE_PLACE
+    if groups and not count:
+        is_one |= _one_person(groups, voices)
     pairs = np.outer(is_talker, is_talker)
     for a, b in np.argwhere(pairs)[np.argsort(distances[pairs], kind="stable")]:  # nearest first
         if is_one[a, b] or len(set(owners[is_talker])) > (count or len(owners)):
             owners[owners == owners[b]] = owners[a]
     owners[is_talker] = np.unique(owners[is_talker], return_inverse=True)[1]
     return owners
+
+
+def _one_person(groups: Groups, voices: np.ndarray) -> np.ndarray:
+    """(classes, classes): whether each belongs with the likest longer class in its direction.
+
+    It does if it has that voice, or is scattered, as is one kind of a talker's sounds. Each joins
+    one at most, so that it cannot link two people.
+    """
+    alone, delays = groups.alone[: len(voices)], groups.delays[: len(voices)]
+    is_scattered = (alone[:, 1:] & alone[:, :-1]).sum(axis=1) <= IN_TURNS * alone.sum(axis=1)
+    is_near = np.tril(np.abs(delays[:, None] - delays).max(axis=-1) < SAME_DIRECTION, -1)
+    is_likest = voices == voices.min(axis=1, where=is_near, initial=np.inf, keepdims=True)
+    return is_near & is_likest & ((voices < SAME_VOICE) | is_scattered[:, None])
 
 
 def _spare_class(

@@ -74,7 +74,7 @@ class Segments:
 
 
 def find_segments(signal: Calibrated, wanted: int = 0) -> Segments:
-    """If `wanted` talkers are known to be there, groups are split on less evidence."""
+    """If `wanted` talkers are known to be there, either sign of two halves splits a group."""
     signatures, speech = _signatures(signal)
     speech[speech <= SPEECH] = 0
     signatures[speech == 0] = 0
@@ -164,8 +164,8 @@ def _split_groups(
         splits = [_halves(signatures[members], size) for members in groups]
         k = max(range(len(splits)), key=lambda k: splits[k][0] - splits[k][1])
         variance, cosine, halves = splits[k]
-        is_clear = variance > MIN_SPLIT_VARIANCE and cosine < MAX_HALVES_COSINE
-        if not (is_clear or (len(centres) < wanted and variance > 0)):
+        enough = any if len(centres) < wanted else all
+        if not enough([variance > MIN_SPLIT_VARIANCE, cosine < MAX_HALVES_COSINE]):
             break
         centres = np.vstack([centres[:k], halves, centres[k + 1 :]])
     return centres
