@@ -13,6 +13,8 @@ from talking import SQUARE, conversation, with_hiss
 
 import bss
 from bss.cli import main
+from bss.fullrank.counting import Groups
+from bss.fullrank.merging import one_person
 from bss.metrics import diarisation_error_rate
 
 # As measured, in dB. The tests allow half a decibel less, so that they notice a loss of one.
@@ -127,6 +129,35 @@ def test_someone_who_changes_seats_stays_in_one_file():
     result = bss.separate(with_hiss(images.sum(axis=0), 30), RATE, 2)
     assert sdrs(result.sources, np.array([images[0, 0] + images[2, 0], images[1, 0]])).min() > 20
     assert "3 places" in result.doubt
+
+
+@pytest.mark.parametrize(("voice", "count"), [(0, 2), (2, 3)], ids=["one person", "two people"])
+def test_two_places_in_one_direction_are_joined_by_voice(voice, count):
+    """Two microphones cannot tell 30 degrees from 330."""
+    voices, dry = speech(3, 5, 9, RATE).reshape(3, 3, -1), np.zeros((3, 19 * RATE))
+    for turn, place in enumerate([0, 1, 2, 0, 1, 2]):
+        part = voices[[0, 1, voice][place], turn // 2]
+        dry[place, 3 * turn * RATE :][: 3 * RATE] = part
+    images = reverberant(dry, line(2, 0.2), [30, 140, 330], 0.3, RATE)
+    model = bss.fit(with_hiss(images.sum(axis=0), 30), RATE, iterations=5)
+    assert model.n_sources == count and np.count_nonzero(model.owners >= 0) == 3
+
+
+def test_a_scattered_class_joins_one_person_and_links_no_two():
+    alone = np.array([[1, 1, 1, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 1, 1, 1, 0, 0]], float)
+    likeness = np.vstack([alone, 1 - alone.sum(axis=0)])
+    groups = Groups(1, np.ones(9), likeness, np.eye(3), np.zeros((3, 2)))
+    voices = np.array([[0, 5, 7], [5, 0, 6], [7, 6, 0]], float)
+    assert np.argwhere(one_person(groups, voices)).tolist() == [[2, 1]]
+
+
+def test_with_a_count_one_brief_remark_gets_its_own_output():
+    voices, dry = speech(3, 5, 8, RATE), np.zeros((3, 17 * RATE))
+    dry[0, : 8 * RATE], dry[1, 9 * RATE :] = voices[:2]
+    dry[2, 8 * RATE : round(8.8 * RATE)] = voices[2, RATE : round(1.8 * RATE)]
+    images = reverberant(dry, SQUARE[:3], [20, 140, 260], 0.3, RATE)
+    sources = bss.separate(with_hiss(images.sum(axis=0), 25), RATE, 3).sources
+    assert (sdrs(sources, images[:, 0]) > [23, 25, 12]).all()
 
 
 def test_between_their_turns_talkers_are_silent():

@@ -67,7 +67,7 @@ def owners_by_likeness(
     distances += INTERLEAVING_WEIGHT * _interleaving(dominances)
     is_one = places > ONE_PLACE
     if groups and not count:
-        is_one |= _one_person(groups, voices)
+        is_one |= one_person(groups, voices)
     pairs = np.outer(is_talker, is_talker)
     for a, b in np.argwhere(pairs)[np.argsort(distances[pairs], kind="stable")]:  # nearest first
         if is_one[a, b] or len(set(owners[is_talker])) > (count or len(owners)):
@@ -76,7 +76,7 @@ def owners_by_likeness(
     return owners
 
 
-def _one_person(groups: Groups, voices: np.ndarray) -> np.ndarray:
+def one_person(groups: Groups, voices: np.ndarray) -> np.ndarray:
     """(classes, classes): whether each belongs with the likest longer class in its direction.
 
     It does if it has that voice, or is scattered, as is one kind of a talker's sounds. Each joins
