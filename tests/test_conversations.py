@@ -13,9 +13,12 @@ from talking import SQUARE, conversation, with_hiss
 
 import bss
 from bss.cli import main
-from bss.fullrank.counting import Groups
+from bss.fullrank.calibration import calibrate
 from bss.fullrank.merging import one_person
+from bss.fullrank.segments import find_segments
 from bss.metrics import diarisation_error_rate
+from bss.recording import prepare
+from bss.sync import synchronise
 
 # As measured, in dB. The tests allow half a decibel less, so that they notice a loss of one.
 CONVERSATION_SDR, CLEANED_SDR, FAN_SDR = 32.1, 15.8, 14.9
@@ -131,24 +134,33 @@ def test_someone_who_changes_seats_stays_in_one_file():
     assert "3 places" in result.doubt
 
 
-@pytest.mark.parametrize(("voice", "count"), [(0, 2), (2, 3)], ids=["one person", "two people"])
-def test_two_places_in_one_direction_are_joined_by_voice(voice, count):
-    """Two microphones cannot tell 30 degrees from 330."""
+@pytest.mark.parametrize(("voice", "count"), [(0, 2), (2, 3)], ids=["one who leans", "two people"])
+def test_without_a_count_classes_in_nearly_one_place_are_joined_by_voice(voice, count):
     voices, dry = speech(3, 5, 9, RATE).reshape(3, 3, -1), np.zeros((3, 19 * RATE))
     for turn, place in enumerate([0, 1, 2, 0, 1, 2]):
-        part = voices[[0, 1, voice][place], turn // 2]
-        dry[place, 3 * turn * RATE :][: 3 * RATE] = part
-    images = reverberant(dry, line(2, 0.2), [30, 140, 330], 0.3, RATE)
+        dry[place, 3 * turn * RATE :][: 3 * RATE] = voices[[0, 1, voice][place], turn // 2]
+    images = reverberant(dry, SQUARE[:3], [30, 140, 32], 0.3, RATE)
     model = bss.fit(with_hiss(images.sum(axis=0), 30), RATE, iterations=5)
     assert model.n_sources == count and np.count_nonzero(model.owners >= 0) == 3
+    assert count == 3 or "3 places" in model.doubt
 
 
-def test_a_scattered_class_joins_one_person_and_links_no_two():
-    alone = np.array([[1, 1, 1, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 1, 1, 1, 0, 0]], float)
-    likeness = np.vstack([alone, 1 - alone.sum(axis=0)])
-    groups = Groups(1, np.ones(9), likeness, np.eye(3), np.zeros((3, 2)))
-    voices = np.array([[0, 5, 7], [5, 0, 6], [7, 6, 0]], float)
-    assert np.argwhere(one_person(groups, voices)).tolist() == [[2, 1]]
+def test_a_scattered_class_joins_one_person_near_it_and_links_no_two():
+    voices, continuity = np.array([[0, 5, 7], [5, 0, 6], [7, 6, 0.0]]), np.array([0.8, 0.8, 0.3])
+    assert np.argwhere(one_person(np.full((3, 3), 0.7), voices, continuity)).tolist() == [[2, 1]]
+    assert not one_person(np.eye(3), voices, continuity).any()
+
+
+def test_sound_that_dies_away_is_left_out_of_the_signatures():
+    """Or else the ring of applause makes a group, which is counted as a talker."""
+    noise = np.random.default_rng(0).standard_normal((1, 8 * RATE))
+    claps = noise * 1000 ** -(np.arange(8 * RATE) / RATE % 1 * 2)
+    mixture = with_hiss(delayed(claps, np.ones((1, 2)), [[0, 1]])[0], 50)
+    dying, swelling = (
+        find_segments(calibrate(prepare(synchronise(each, RATE, correct=False), 0))).speech.sum()
+        for each in (mixture, mixture[:, ::-1])
+    )
+    assert dying < 0.7 * swelling
 
 
 def test_with_a_count_one_brief_remark_gets_its_own_output():

@@ -1,7 +1,7 @@
 """Speaker counting: how many classes are fitted, and what is known of them beforehand."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -27,14 +27,6 @@ ONE_DIRECTION = "two talkers seem to be in nearly one direction, and may not be 
 
 
 @dataclass(frozen=True)
-class Groups(Segments):
-    """Segments in groups that each hold one direction."""
-
-    delays: np.ndarray
-    """(groups, channels) in seconds."""
-
-
-@dataclass(frozen=True)
 class Count:
     n_classes: int
     labels: Labels | None = None
@@ -43,31 +35,33 @@ class Count:
     """If those were counted."""
     doubt: str | None = None
     """Why the result may be poor, in a sentence."""
-    groups: Groups | None = None
+    groups: Segments | None = None
     """If the classes stand for those, in their order."""
 
+    def doubt_about(self, n_outputs: int) -> str | None:
+        if self.doubt or not self.groups or (places := len(self.groups.likeness)) == n_outputs:
+            return self.doubt
+        return f"talkers were heard at {places} places, for {n_outputs} outputs"
 
-def single_talker_segments(signal: Calibrated, wanted: int) -> Groups:
+
+def single_talker_segments(signal: Calibrated, wanted: int) -> Segments:
     """Without the groups that hold two directions, as when two keep talking together."""
     segments = find_segments(signal, wanted)
 
-    def direction(members: np.ndarray) -> np.ndarray | None:
+    def has_one_direction(members: np.ndarray) -> bool:
         tested = np.array(spread(np.flatnonzero(members).tolist(), TESTED_SEGMENTS))
         samples = Excerpts(tested, segments.length).read(signal)
         one, two = islice(pursue(samples, signal.sample_rate), 2)
-        is_one = two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)
-        return one.delays[0] if is_one else None
+        return two.likelihood - one.likelihood < max(SECOND_TALKER * two.likelihood, LEAST_GAIN)
 
-    delays = map_threads(direction, segments.purest())
-    kept = [k for k, each in enumerate(delays) if each is not None]
-    likeness, cosines = segments.likeness[kept], segments.cosines[kept][:, kept]
-    return Groups(
-        segments.length, segments.speech, likeness, cosines, np.array([delays[k] for k in kept])
+    kept = np.flatnonzero(map_threads(has_one_direction, segments.purest()))
+    return replace(
+        segments, likeness=segments.likeness[kept], cosines=segments.cosines[kept][:, kept]
     )
 
 
 def count_classes(
-    signal: Calibrated, segments: Groups, excerpts: Excerpts, count: int | None
+    signal: Calibrated, segments: Segments, excerpts: Excerpts, count: int | None
 ) -> Count:
     """At least `count`, if that is given."""
     if segments.share_alone > MOSTLY_ALONE and len(segments.likeness) > 1:
@@ -75,15 +69,12 @@ def count_classes(
     return _by_directions(pursue(excerpts.read(signal), signal.sample_rate), count)
 
 
-def _by_groups(segments: Groups, count: int | None) -> Count:
+def _by_groups(segments: Segments, count: int | None) -> Count:
     """A class for each. Any more that `count` needs are never alone, but may be elsewhere."""
-    active, places, doubt = segments.purest()[: SOURCES[-1]], len(segments.likeness), None
-    if (wanted := count or len(active)) != places:
-        doubt = f"talkers were heard at {places} places, for {wanted} outputs"
-    if np.triu(segments.cosines, 1).max() > ALIKE_GROUPS:
-        doubt = ONE_DIRECTION
-    if wanted > places:
-        active = np.pad(active, ((0, wanted - places), (0, 0))) | ~segments.alone.any(axis=0)
+    active = segments.purest()[: SOURCES[-1]]
+    if (missing := (count or 0) - len(active)) > 0:
+        active = np.pad(active, ((0, missing), (0, 0))) | ~segments.alone.any(axis=0)
+    doubt = ONE_DIRECTION if np.triu(segments.cosines, 1).max() > ALIKE_GROUPS else None
     return Count(len(active), Labels(active, segments.length), doubt=doubt, groups=segments)
 
 

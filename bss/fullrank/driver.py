@@ -82,7 +82,8 @@ def learn(
     else:
         needed = partial(is_needed, data, start, options)
         owners = owners_by_likeness(fit, outputs, classes.groups, count, needed)
-    learnt = Learnt(frames, parameters, activity, outputs, owners, classes.doubt)
+    doubt = classes.doubt_about(count or owners.max() + 1)
+    learnt = Learnt(frames, parameters, activity, outputs, owners, doubt)
     if speakers or NOBODY not in owners or learnt.n_talkers == count:
         return learnt
     count = learnt.n_talkers  # the spare class took a part of the others, so they start again

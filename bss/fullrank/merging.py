@@ -11,21 +11,21 @@ from scipy.optimize import linear_sum_assignment
 
 from ..align.regional import standardised
 from ..spatial import SPEECH_BAND, bins_in
-from .counting import Groups
 from .gating import SAME_PLACE, dominance, place_likeness
 from .inference import Fit
 from .labels import owners_by_overlap
 from .parameters import NOBODY
+from .segments import Segments
 
 # A class is a talker's if its mean dominance in so many frames, 0.64 s, reaches this.
 BEST_FRAMES, DOMINANT = 20, 0.25
 # Below this dominance, a class whose envelope correlates so well with another's holds its echoes.
 FAINT, ONE_ENVELOPE = 0.1, 0.45
 ONE_PLACE = 0.9  # of `place_likeness`: no two people who can be separated are so alike
-# With no count, classes whose delays differ by less (in seconds: 1.4 cm of path) are one person if
-# their voices differ by fewer decibels. Two people in one direction differ by 3.6 or more.
-SAME_DIRECTION, SAME_VOICE = 4e-5, 3.0
-IN_TURNS = 0.45  # of a talker's segments are followed by another of their own, at least
+# With no count, classes above this `place_likeness` are one person if their voices differ by fewer
+# decibels than this. Only 1 pair of people in 50 is so alike, and few in other directions so near.
+NEAR_PLACE, SAME_VOICE = 0.5, 3.0
+SCATTERED = 0.45  # of `continuity`; someone who talks in turns has about 0.7
 # Decibels of difference in voice that being in one place makes up for, and that taking turns adds.
 PLACE_WEIGHT, INTERLEAVING_WEIGHT = 20.0, 6.0
 VOICE_BANDS = np.geomspace(90, 3900, 25)  # hertz: narrow at the pitch, and wide at the formants
@@ -50,7 +50,7 @@ def owners_by_turns(fit: Fit, active: np.ndarray) -> np.ndarray:
 def owners_by_likeness(
     fit: Fit,
     outputs: np.ndarray,
-    groups: Groups | None,
+    groups: Segments | None,
     count: int | None,
     is_needed: Callable[[int], bool],
 ) -> np.ndarray:
@@ -67,7 +67,7 @@ def owners_by_likeness(
     distances += INTERLEAVING_WEIGHT * _interleaving(dominances)
     is_one = places > ONE_PLACE
     if groups and not count:
-        is_one |= one_person(groups, voices)
+        is_one |= one_person(places, voices, groups.continuity[: len(places)])
     pairs = np.outer(is_talker, is_talker)
     for a, b in np.argwhere(pairs)[np.argsort(distances[pairs], kind="stable")]:  # nearest first
         if is_one[a, b] or len(set(owners[is_talker])) > (count or len(owners)):
@@ -76,17 +76,15 @@ def owners_by_likeness(
     return owners
 
 
-def one_person(groups: Groups, voices: np.ndarray) -> np.ndarray:
-    """(classes, classes): whether each belongs with the likest longer class in its direction.
+def one_person(places: np.ndarray, voices: np.ndarray, continuity: np.ndarray) -> np.ndarray:
+    """(classes, classes): whether each belongs with the likest longer class near its place.
 
     It does if it has that voice, or is scattered, as is one kind of a talker's sounds. Each joins
-    one at most, so that it cannot link two people.
+    one at most, so that it cannot link two people. Longer classes come first.
     """
-    alone, delays = groups.alone[: len(voices)], groups.delays[: len(voices)]
-    is_scattered = (alone[:, 1:] & alone[:, :-1]).sum(axis=1) <= IN_TURNS * alone.sum(axis=1)
-    is_near = np.tril(np.abs(delays[:, None] - delays).max(axis=-1) < SAME_DIRECTION, -1)
+    is_near = np.tril(places > NEAR_PLACE, -1)
     is_likest = voices == voices.min(axis=1, where=is_near, initial=np.inf, keepdims=True)
-    return is_near & is_likest & ((voices < SAME_VOICE) | is_scattered[:, None])
+    return is_near & is_likest & ((voices < SAME_VOICE) | (continuity[:, None] <= SCATTERED))
 
 
 def _spare_class(

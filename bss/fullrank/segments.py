@@ -29,6 +29,7 @@ BIN_STEP = 3  # neighbours add little
 MAX_CHANNELS = 4
 BLOCK = 48  # segments read together, which share a noise floor
 LOADING = 0.1  # of the whitening, which would otherwise erase a talker who is always heard
+DECAY = 0.7  # of the power one frame before. What falls faster is an echo, or follows a clap.
 SPEECH = 0.06  # of a segment's time-frequency bins must be above the noise
 SAME_GROUP = 0.65  # cosine with a group's mean: about 0.88 for its talker, under 0.55 for others
 NEIGHBOURS = 0.58  # the same between two segments, which are noisier than a mean
@@ -68,6 +69,11 @@ class Segments:
         return alone
 
     @property
+    def continuity(self) -> np.ndarray:
+        """(groups,): the share of each one's segments that another of its own follows."""
+        return (self.alone[:, 1:] & self.alone[:, :-1]).sum(axis=1) / self.alone.sum(axis=1).clip(1)
+
+    @property
     def share_alone(self) -> float:
         """Of the segments with speech."""
         return self.alone.sum() / max(1, np.count_nonzero(self.speech))
@@ -97,7 +103,7 @@ def _signatures(signal: Calibrated) -> tuple[np.ndarray, np.ndarray]:
     edges = np.linspace(0, n_segments, 1 + max(1, n_segments // BLOCK)).astype(int)
 
     def directions(block: int) -> np.ndarray:
-        """(bins, channels, frames): at unit norm, or zero in the noise."""
+        """(bins, channels, frames): at unit norm, or zero in the noise and in echoes."""
         first, last = edges[block : block + 2]
         firsts = range(first * length, min(last * length, signal.shape[1]), length)
         samples = np.hstack([signal[channels, at : at + length] for at in firsts])
@@ -107,7 +113,8 @@ def _signatures(signal: Calibrated) -> tuple[np.ndarray, np.ndarray]:
             x[..., 1 : n_frames + 1], ((0, 0), (0, 0), (0, max(0, n_frames + 1 - x.shape[-1])))
         )
         power = (x.real**2 + x.imag**2).sum(axis=1)
-        return x * (above_floor(x, power) / np.sqrt(power + np.float32(1e-30)))[:, None]
+        is_direct = above_floor(x, power) & (power > DECAY * np.roll(power, 1, axis=-1))
+        return x * (is_direct / np.sqrt(power + np.float32(1e-30)))[:, None]
 
     sampled = spread(range(len(edges) - 1), 6)
     sample = dict(zip(sampled, map_threads(directions, sampled), strict=True))
