@@ -11,6 +11,7 @@ from talking import SQUARE, conversation, with_hiss
 
 import bss
 from bss.cli import main, rttm
+from bss.fullrank.labels import Labels, label_classes
 
 
 def least_sdr(sources, truth):
@@ -46,6 +47,14 @@ def test_a_speaker_who_is_a_diarisers_slip_takes_nothing(slip):
     sources = bss.separate(padded, RATE, turns=[*turns, (2, *slip)]).sources[:, : -3 * RATE]
     assert least_sdr(sources, images[:, 0]) > 27
     assert sources[2].var() < 1e-3 * sources[0].var()
+
+
+def test_only_a_brief_speaker_within_anothers_speech_gets_no_class():
+    turns, groups = np.zeros((4, 100), bool), np.zeros((1, 100), bool)
+    groups[0, :60] = turns[0, :60] = True
+    turns[1, 10:15] = turns[2, 20:40] = turns[3, 70:75] = True  # a slip, 2 s, and one in a pause
+    classes = label_classes(Labels(turns, RATE // 10), Labels(groups, RATE // 10), RATE)
+    assert np.array_equal(classes.active, turns[[0, 2, 3]])
 
 
 def test_turns_part_two_speakers_who_use_one_place():

@@ -7,13 +7,16 @@ import numpy as np
 import pytest
 import soundfile
 from bss.experiments import iter_scenes, run_sweep
-from classic_scenes import reverberant, speech
+from classic_scenes import line, reverberant, speech
 from conftest import RATE, sdrs
 from talking import SQUARE, conversation, with_hiss
 
 import bss
 from bss.cli import main
+from bss.fullrank.calibration import calibrate
 from bss.methods.fullrank import fullrank
+from bss.recording import prepare
+from bss.sync import synchronise
 
 seeded = pytest.mark.parametrize("seed", range(3))
 
@@ -49,6 +52,14 @@ def test_the_order_of_the_channels(seed):
     order = np.roll([0, *np.arange(1, len(mixture))[::-1]], seed)
     sources = bss.separate(mixture[order], RATE, 3, reference=order.argmin()).sources
     assert sdrs(sources, plain).min() > 40
+
+
+def test_many_channels_are_taken_from_the_nearest_to_the_farthest():
+    """Some steps use only a few of them, which must be the same few in any order."""
+    order = [0, 4, 2, 5, 1, 3]
+    images = reverberant(speech(3, 0, 4, RATE), line(6, 0.02)[order], [20, 80, 240], 0.2, RATE)
+    recording = prepare(synchronise(images.sum(axis=0), RATE, correct=False), 0)
+    assert calibrate(recording).channels == list(np.argsort(order))
 
 
 def test_a_few_milliseconds_of_delay():
