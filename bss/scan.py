@@ -7,6 +7,7 @@ import numpy as np
 
 from .checks import Signal, check_real
 from .compiled.threads import map_ahead
+from .spatial import noise_floor
 
 STEP_SECONDS = 0.05
 STEPS_PER_BLOCK = 64
@@ -46,10 +47,18 @@ class Scan:
         return loudest >= least * loudest.mean()
 
     def present(self, channels: Sequence[int]) -> np.ndarray:
-        """(channels, steps), for all channels: false where one is silent while these sound."""
+        """(channels, steps), for all channels: false where one is silent while these sound.
+
+        One that is no quieter than in most pauses is present, as is a listener's track of a call.
+        """
         relative = self.powers / (self.powers.mean(axis=1, keepdims=True) + 1e-30)
         loudest = relative[channels].max(axis=0)
-        return (relative >= DROPOUT * loudest) | (loudest < PAUSE**2)
+        heard = loudest >= PAUSE**2
+        if not heard.any():
+            return np.ones(relative.shape, bool)
+        pauses = relative[:, heard & (loudest <= noise_floor(loudest[heard]))]
+        floors = np.quantile(pauses, 0.75, axis=1, keepdims=True)
+        return (relative >= DROPOUT * loudest) | (relative > floors / 2) | ~heard
 
 
 def scan(signal: Signal, sample_rate: float) -> Scan:

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from classic_scenes import speech
 from conftest import RATE, sdrs
 from scipy.signal import resample_poly
+from talking import with_hiss
 
 import bss
 
@@ -87,6 +89,13 @@ def test_a_dropout_in_stereo_spoils_only_its_own_time(room, lost):
     sources, end = bss.separate(mixture, RATE, 2).sources, cut - RATE // 4
     assert sdrs(sources[:, :end], images[:, 0, :end]).min() > 10
     assert sdrs(sources.sum(axis=0, keepdims=True), mixture[:1]) > 12
+
+
+def test_the_quiet_track_of_a_call_is_no_dropout():
+    dry = speech(2, 1, 9, RATE) * np.repeat([[1, 0, 0] * 3, [0, 0, 1] * 3], RATE, axis=1)
+    images = dry[:, None] * np.array([[1, 0], [0.1, 1]])[..., None]
+    sources = bss.separate(with_hiss(images.sum(axis=0), 55), RATE, 2).sources
+    assert sdrs(sources, images[:, 0]).min() > 25
 
 
 def test_numpy_integers_are_numbers(room):
