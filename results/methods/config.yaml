@@ -199,7 +199,7 @@ audio:
     - audio/scene_1_system_4_3.ogg
 versions:
   python: 3.15.1
-  bss: 0.4.0
+  bss: 0.5.0
   numpy: 2.5.5
   scipy: 1.18.1
   numba: 0.68.1
