@@ -247,7 +247,7 @@ metrics: {}
 audio: []
 versions:
   python: 3.15.1
-  bss: 0.4.0
+  bss: 0.5.0
   numpy: 2.5.5
   scipy: 1.18.1
   numba: 0.68.1
