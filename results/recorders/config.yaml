@@ -48,9 +48,9 @@ declaration:
       recorders.gain_step: 10
   variants:
     As recorded:
-      method: fullrank
+      method: unsynchronised
     Synchronised:
-      method: synchronised
+      method: fullrank
   example: {}
 overrides: {}
 config_dir: null
@@ -102,20 +102,29 @@ settings:
     - 1.7
     - 1.2
   method:
-    name: fullrank
-    target: fullrank
+    name: unsynchronised
+    target: bss.experiments.trials.synchronised:unsynchronised
     parameters:
-      delays: true
-      splits: true
-      rounds: 4
-      span: 6
-      iterations: 14
-      noise: true
+      then: fullrank
   aligner: null
 systems:
   As recorded:
     parts:
     - As recorded
+    details: {}
+    plugins:
+      method:
+        name: unsynchronised
+        target: bss.experiments.trials.synchronised:unsynchronised
+        parameters:
+          then: fullrank
+    oracle: false
+    at_defaults: true
+    reads_files: false
+    code: null
+  Synchronised:
+    parts:
+    - Synchronised
     details: {}
     plugins:
       method:
@@ -132,31 +141,17 @@ systems:
     at_defaults: true
     reads_files: false
     code: null
-  Synchronised:
-    parts:
-    - Synchronised
-    details: {}
-    plugins:
-      method:
-        name: synchronised
-        target: bss.experiments.trials.synchronised:synchronised
-        parameters:
-          then: fullrank
-    oracle: false
-    at_defaults: true
-    reads_files: false
-    code: null
 metrics: {}
 audio: []
 versions:
-  python: 3.11.7
-  bss: 0.4.0
-  numpy: 2.4.6
-  scipy: 1.17.1
+  python: 3.15.1
+  bss: 0.5.0
+  numpy: 2.5.5
+  scipy: 1.18.1
   numba: 0.68.1
-  pyroomacoustics: 0.11.0
-  scikit-learn: 1.9.1
-  av: 18.1.1
+  pyroomacoustics: 0.11.1
+  scikit-learn: 1.10.0
+  av: 19.2.0
   soundfile: 0.14.0
   soxr: 1.2.0
   omegaconf: 2.3.1
@@ -164,5 +159,5 @@ versions:
   matplotlib: 3.11.2
   pesq: 0.0.4
   pystoi: 0.4.1
-  sofar: 1.3.0
+  sofar: 1.2.3
   netCDF4: 1.7.6

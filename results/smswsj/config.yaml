@@ -159,14 +159,14 @@ metrics:
     lower_is_better: false
 audio: []
 versions:
-  python: 3.11.7
-  bss: 0.4.0
-  numpy: 2.4.6
-  scipy: 1.17.1
+  python: 3.15.1
+  bss: 0.5.0
+  numpy: 2.5.5
+  scipy: 1.18.1
   numba: 0.68.1
-  pyroomacoustics: 0.11.0
-  scikit-learn: 1.9.1
-  av: 18.1.1
+  pyroomacoustics: 0.11.1
+  scikit-learn: 1.10.0
+  av: 19.2.0
   soundfile: 0.14.0
   soxr: 1.2.0
   omegaconf: 2.3.1
@@ -174,5 +174,5 @@ versions:
   matplotlib: 3.11.2
   pesq: 0.0.4
   pystoi: 0.4.1
-  sofar: 1.3.0
+  sofar: 1.2.3
   netCDF4: 1.7.6
