@@ -12,6 +12,9 @@ from .spatial import noise_floor
 STEP_SECONDS = 0.05
 STEPS_PER_BLOCK = 64
 DROPOUT = 1e-5  # of the other channels' relative power: no place in a room is that much quieter
+# A channel's own hiss is this quantile of its power in the pauses, as a dropout may fill many of
+# them. From step to step, that hiss stays above the second share of its power.
+HISS_QUANTILE, HISS_DIP = 0.75, 0.5
 SILENCE = 1e-10  # of the mean power: below the noise of any microphone
 PAUSE = 1e-3  # of the mean power: quieter steps say little about a channel
 
@@ -57,8 +60,8 @@ class Scan:
         if not heard.any():
             return np.ones(relative.shape, bool)
         pauses = relative[:, heard & (loudest <= noise_floor(loudest[heard]))]
-        floors = np.quantile(pauses, 0.75, axis=1, keepdims=True)
-        return (relative >= DROPOUT * loudest) | (relative > floors / 2) | ~heard
+        floors = np.quantile(pauses, HISS_QUANTILE, axis=1, keepdims=True)
+        return (relative >= DROPOUT * loudest) | (relative > HISS_DIP * floors) | ~heard
 
 
 def scan(signal: Signal, sample_rate: float) -> Scan:

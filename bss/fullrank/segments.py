@@ -71,7 +71,7 @@ class Segments:
     @property
     def continuity(self) -> np.ndarray:
         """(groups,): the share of each one's segments that another of its own follows."""
-        return (self.alone[:, 1:] & self.alone[:, :-1]).sum(axis=1) / self.alone.sum(axis=1).clip(1)
+        return _continuity(self.alone)
 
     @property
     def share_alone(self) -> float:
@@ -88,10 +88,14 @@ def find_segments(signal: Calibrated, wanted: int = 0) -> Segments:
     centres = _split_groups(centres, signatures, min(signal.shape[0], MAX_CHANNELS), wanted)
     likeness = centres @ signatures.T
     alone = members_of(likeness, SAME_GROUP)
-    in_runs = np.flatnonzero((alone[:, 1:] & alone[:, :-1]).any(axis=1))  # as a talker's come
+    in_runs = np.flatnonzero(_continuity(alone))  # as a talker's come
     order = in_runs[np.argsort(-alone[in_runs].sum(axis=1), kind="stable")]
     length = segment_length(signal.sample_rate)
     return Segments(length, speech, likeness[order], centres[order] @ centres[order].T)
+
+
+def _continuity(alone: np.ndarray) -> np.ndarray:
+    return (alone[:, 1:] & alone[:, :-1]).sum(axis=1) / alone.sum(axis=1).clip(1)
 
 
 def _signatures(signal: Calibrated) -> tuple[np.ndarray, np.ndarray]:
