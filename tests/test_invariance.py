@@ -64,13 +64,17 @@ def test_many_channels_are_taken_from_the_nearest_to_the_farthest():
 
 def test_a_few_milliseconds_of_delay():
     """The correction leaves a sample or two of it. Like any change, that can tip a hard scene."""
-    losses = []
+    losses, before_the_end, heard = [], [], np.s_[:, : -RATE // 8]
     for seed in range(3):
         (mixture, truth, plain), rng = scene(seed), np.random.default_rng(seed)
         late = delayed_channel(mixture, rng.integers(1, len(mixture)), rng.uniform(0.002, 0.006))
         sources = bss.separate(late, RATE, 3).sources
         losses.append(np.mean(sdrs(plain, truth) - sdrs(sources, truth)))
+        before_the_end.append(
+            np.mean(sdrs(plain[heard], truth[heard]) - sdrs(sources[heard], truth[heard]))
+        )
     assert np.median(losses) < 0.7 and max(losses) < 3
+    assert np.median(before_the_end) < 0.3 and max(before_the_end) < 3
 
 
 def separated_files(*arguments):
