@@ -48,8 +48,9 @@ def choose_start(
     if len(trials) > 1 and trials[0].score - trials[1].score < TIE:  # two starts agree
         return trials[0].start, False
     trials = _ranked(data, rivals, options, trials)
-    if options.splits and count > 1:
-        start = _sharpened(trials[0])
+    if options.splits and count > 2:  # one talker with two classes, and two who share one
+        # Splits go on from the best trial, which alone gains about 0.15. So they must gain clearly.
+        start = _sharpened(trials[0])._replace(handicap=trials[0].start.handicap + CLEAR_GAIN)
         classes = classified(data, start, data.n_speech_bins, RESTART_ROUNDS)
         trials = _ranked(data, splits(data.z, data.frequencies, start, classes), options, trials)
     return _sharpened(trials[0]), True

@@ -14,7 +14,6 @@ from scipy.special import expit
 from ..spatial import SPEECH_BAND, bins_in, packed
 from ..vectors import unit
 from .refinement import Classes, Start
-from .starts import TIE
 
 OVERLAP = 3  # frames closer than this share samples, and so vary alike by chance
 MAX_SPLITS = 3  # each costs a trial
@@ -38,7 +37,7 @@ def splits(
         activity[:, merged] += activity[:, freed]
         activity[:, freed] = activity[:, n] * variations[n][1][:, None]
         activity[:, n] -= activity[:, freed]
-        yield Start(covariances, activity, handicap=start.handicap + TIE / 2)
+        yield Start(covariances, activity, handicap=start.handicap)
 
 
 def _variation(z: np.ndarray, shape: np.ndarray, shares: np.ndarray) -> tuple[float, np.ndarray]:
