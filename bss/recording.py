@@ -51,27 +51,13 @@ class Recording:
         centred = np.empty((len(rows), samples.shape[1]), np.float32)
         for row, c in zip(centred, rows, strict=True):
             row[:] = (samples[c] - means[c]) * self.scales[c]
-        centred[:, max(0, self.n_heard - span.indices(self.shape[1])[0]) :] = 0
         return centred
-
-    @cached_property
-    def n_heard(self) -> int:
-        """Samples before a late channel ends, if it is the reference or too little late for a gap.
-
-        The rest read as 0, since sound that one channel lacks would be filtered to a loud burst.
-        """
-        tracks = self.synchronised.tracks
-        late = {
-            c: round(lag.values[-1] * self.sample_rate)
-            for c in self.channels
-            if (lag := tracks[c].lag)
-        }
-        unseen = [n for c, n in late.items() if c == self.reference or n < self.scan.step]
-        return self.shape[1] - max([0, *unseen])
 
     def present(self, centres: np.ndarray) -> np.ndarray:
         """(channels, frames): whether each is heard all through the frames around these samples."""
-        return self._present.take(centres // self.scan.step, axis=1, mode="clip")
+        present = self._present.take(centres // self.scan.step, axis=1, mode="clip")
+        ends = (centres + np.array([[-1], [1]]) * self.scan.step).clip(0, self.shape[1] - 1)
+        return present & [track.ran(ends).all(axis=0) for track in self.synchronised.tracks]
 
     def sounding(self, centres: np.ndarray) -> np.ndarray:
         """(frames,): whether the frames around these samples hold more than digital silence."""

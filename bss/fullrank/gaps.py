@@ -20,8 +20,7 @@ def observe(
 ) -> tuple[np.ndarray, Parameters, np.ndarray]:
     """z; the parameters with a class for each missing channel; and those classes' variances."""
     whitening, z = parameters.subspace.whitening, parameters.subspace.whiten(spectrogram)
-    used = whitening.any(axis=0)  # the first row holds the reference, which cannot be ignored
-    channels = ~present.all(axis=1) & used.any(axis=0) & ~used[0]
+    channels = ~present.all(axis=1) & whitening.any(axis=(0, 1))
     missing, vectors = ~present[channels], unit(whitening[..., channels].swapaxes(1, 2))
     if not channels.any():
         return z, parameters, np.zeros((z.shape[-1], 0, len(z)), np.float32)

@@ -157,7 +157,7 @@ class Stream(Iterator[np.ndarray]):
                 constant_values=1 / self.n_sources,
             ),
             stft=stft,
-            apply=partial(_apply, filters, self.reference, self.recording.n_heard),
+            apply=partial(_apply, filters, self.reference),
             turns=self.turns,
             doubt=self.doubt,
         )
@@ -172,7 +172,6 @@ class Stream(Iterator[np.ndarray]):
         return Stretch(own, spectrograms[order], sources[order])
 
 
-def _apply(filters: list[Filter], reference: int, n_heard: int, signals: np.ndarray) -> np.ndarray:
+def _apply(filters: list[Filter], reference: int, signals: np.ndarray) -> np.ndarray:
     signals = signals - signals.mean(axis=1, keepdims=True)
-    signals[:, n_heard:] = 0
     return np.hstack([each.apply(signals, reference)[:, 0] for each in filters])

@@ -54,6 +54,11 @@ class Track:
     def is_corrected(self) -> bool:
         return bool(self.lag or self.gain)
 
+    def ran(self, samples: np.ndarray) -> np.ndarray:
+        """Whether the recorder ran at these samples of the common clock."""
+        lags = self.lag(samples / self.sample_rate) * self.sample_rate if self.lag else 0
+        return (samples + lags > -1) & (samples + lags < self.n_samples)
+
     def corrected(self, lag: Curve | None = None, gain: Curve | None = None) -> Track:
         """With a lag, or then a gain, undone as well."""
         if lag and self.lag:
