@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
-from bss.experiments import run_sweep
+from bss.experiments import iter_scenes, run_sweep
 from bss.experiments.scenes import Recipe
 from classic_scenes import reverberant, speech
 from conftest import RATE, sdrs
@@ -123,6 +123,12 @@ def test_a_moving_gain_is_undone_on_the_channel_that_has_it(fault, least, channe
     assert [line.split(":")[0] for line in result.corrections] == [f"channel {channel}"]
     assert fidelity(mixture[channel], scene()[1][channel]) < least - 2
     assert fidelity(result[channel, :], scene()[1][channel]) > least
+
+
+def test_a_late_microphone_among_four_talkers_is_not_taken_for_a_processed_channel():
+    _, four = iter_scenes({"room.rt60": 0.2, "room.distance": 0.6, "combinations": 2})
+    mixture = np.vstack([four.mixture[0], late(four.mixture[1], 0.045), four.mixture[2]])
+    assert bss.synchronise(mixture, RATE).usable == [0, 1, 2]
 
 
 def test_processed_and_playback_channels_are_left_out_unless_chosen():

@@ -123,6 +123,9 @@ def _compare(
     their_log = np.log(their_size) + np.float32(np.log(their_peak))
     levels = our_log + their_log
     silent = np.minimum(our_size.max(axis=1), their_size.max(axis=1)) ** 2 < SILENCE * stft.length
+    ends = start + stft.hop * np.arange(n_frames) + np.array([[0], [stft.length]])
+    ends = ends.clip(0, reference.n_samples - 1)
+    silent |= (reference.ran(ends) != other.ran(ends)).any(axis=0)  # or in part of the frame
     levels[np.convolve(silent, np.ones(5))[2:-2] > 0] = -np.inf
     return _Bins(their_log - our_log, phase_transform(theirs * ours.conj()), levels)
 
