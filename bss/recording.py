@@ -56,7 +56,8 @@ class Recording:
     def present(self, centres: np.ndarray) -> np.ndarray:
         """(channels, frames): whether each is heard all through the frames around these samples."""
         present = self._present.take(centres // self.scan.step, axis=1, mode="clip")
-        ends = (centres + np.array([[-1], [1]]) * self.scan.step).clip(0, self.shape[1] - 1)
+        # A step is a frame's middle half, beyond which its window leaves little.
+        ends = (centres + np.array([[-0.5], [0.5]]) * self.scan.step).clip(0, self.shape[1] - 1)
         return present & [track.ran(ends).all(axis=0) for track in self.synchronised.tracks]
 
     def sounding(self, centres: np.ndarray) -> np.ndarray:

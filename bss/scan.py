@@ -53,6 +53,7 @@ class Scan:
         """(channels, steps), for all channels: false where one is silent while these sound.
 
         One that is no quieter than in most pauses is present, as is a listener's track of a call.
+        That holds unless it is silent beside these even then: a dropout may fill all the pauses.
         """
         relative = self.powers / (self.powers.mean(axis=1, keepdims=True) + 1e-30)
         loudest = relative[channels].max(axis=0)
@@ -61,7 +62,8 @@ class Scan:
             return np.ones(relative.shape, bool)
         pauses = relative[:, heard & (loudest <= noise_floor(loudest[heard]))]
         floors = np.quantile(pauses, HISS_QUANTILE, axis=1, keepdims=True)
-        return (relative >= DROPOUT * loudest) | (relative > HISS_DIP * floors) | ~heard
+        is_hiss = (relative > HISS_DIP * floors) & (floors >= DROPOUT * floors[channels].max())
+        return (relative >= DROPOUT * loudest) | is_hiss | ~heard
 
 
 def scan(signal: Signal, sample_rate: float) -> Scan:

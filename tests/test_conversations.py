@@ -14,7 +14,7 @@ from talking import SQUARE, conversation, with_hiss
 import bss
 from bss.cli import main
 from bss.fullrank.calibration import calibrate
-from bss.fullrank.merging import one_person
+from bss.fullrank.merging import _spare_class, one_person
 from bss.fullrank.segments import find_segments
 from bss.metrics import diarisation_error_rate
 from bss.recording import prepare
@@ -149,6 +149,18 @@ def test_a_scattered_class_joins_one_person_near_it_and_links_no_two():
     voices, continuity = np.array([[0, 5, 7], [5, 0, 6], [7, 6, 0.0]]), np.array([0.8, 0.8, 0.3])
     assert np.argwhere(one_person(np.full((3, 3), 0.7), voices, continuity)).tolist() == [[2, 1]]
     assert not one_person(np.eye(3), voices, continuity).any()
+
+
+def test_a_brief_talker_with_another_voice_stays_apart_from_a_neighbour():
+    """The figures are those of two women in a live recording of SiSEC, one with turns of 0.8 s."""
+    assert not one_person(np.full((2, 2), 0.51), 7.2 * (1 - np.eye(2)), np.array([0.8, 0.33])).any()
+
+
+@pytest.mark.parametrize(("other", "spare"), [(0.07, []), (0.34, [0])], ids=["talker", "echo"])
+def test_only_a_much_fainter_class_is_an_echo(other, spare):
+    """In loud noise all classes dominate little, and their envelopes all follow the noise."""
+    outputs = np.random.default_rng(0).random(100) * np.ones((2, 8, 1))
+    assert _spare_class(np.tile([0.06, other], (100, 1)), outputs, lambda _: True) == spare
 
 
 def test_sound_that_dies_away_is_left_out_of_the_signatures():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from bss.experiments import iter_scenes
 from classic_scenes import delayed, line, reverberant, speech
 from conftest import RATE, TRIANGLE, sdrs
 from scipy.ndimage import convolve1d
@@ -147,6 +148,27 @@ def test_a_class_that_holds_two_talkers_is_split_by_who_is_louder():
     best, _ = splitting.splits(z, hertz, refinement.Start(shapes, shares), classes)
     found = best.activity[..., 0].argmax(axis=1)
     assert max((found == np.array(order)[who]).mean() for order in ([0, 2, 1], [2, 0, 1])) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("given", "place"),
+    [
+        (
+            {
+                "experiment": "regimes",
+                "room.rt60": 0.45,
+                "case": "Over-determined: 4 mics, 2 talkers",
+            },
+            1,
+        ),
+        ({"experiment": "methods", "room.rt60": 0.38, "room.distance": 1.2}, 2),
+    ],
+    ids=["a split of two classes", "the bin-wise start"],
+)
+def test_a_wrong_start_that_is_likely_does_not_win(given, place):
+    scene = list(iter_scenes(given | {"combinations": place + 1}))[place]
+    sources = bss.separate(scene.mixture, scene.sample_rate, len(scene.references)).sources
+    assert sdrs(sources, scene.references).min() > 12
 
 
 def test_the_classification_with_tied_bins_follows_its_formulas():

@@ -8,6 +8,7 @@ from scipy.signal import resample_poly
 from talking import with_hiss
 
 import bss
+from bss.scan import scan
 
 each_method = pytest.mark.parametrize(("method", "floor"), [("fullrank", 10), ("sawada2007", 3)])
 
@@ -89,6 +90,21 @@ def test_a_dropout_in_stereo_spoils_only_its_own_time(room, lost):
     sources, end = bss.separate(mixture, RATE, 2).sources, cut - RATE // 4
     assert sdrs(sources[:, :end], images[:, 0, :end]).min() > 10
     assert sdrs(sources.sum(axis=0, keepdims=True), mixture[:1]) > 12
+
+
+def test_a_dropout_of_the_reference_is_filled_from_the_other_channels(room):
+    mixture, gap = room.mixture.copy(), np.s_[:, 2 * RATE : round(2.25 * RATE)]
+    mixture[0][gap[1]] = 0
+    sources = bss.separate(mixture, RATE, 3, reference=0).sources
+    assert room.sdr(sources) > 10 and sdrs(sources[gap], room.images[:, 0][gap]).mean() > 3
+
+
+def test_a_dropout_that_leaves_faint_noise_is_found_though_it_fills_the_pauses():
+    talk = np.repeat([1, 1, 0, 1, 1], RATE) * np.random.default_rng(0).standard_normal(5 * RATE)
+    mixture = with_hiss(np.tile(talk, (3, 1)), 10)
+    mixture[1, 2 * RATE : 4 * RATE] *= 1e-4
+    missing = ~scan(mixture, RATE).present([0, 1, 2])
+    assert np.argwhere(missing).tolist() == [[1, step] for step in range(40, 80)]
 
 
 def test_the_quiet_track_of_a_call_is_no_dropout():

@@ -77,6 +77,16 @@ def test_a_few_milliseconds_of_delay():
     assert np.median(before_the_end) < 0.3 and max(before_the_end) < 3
 
 
+@pytest.mark.parametrize("seconds", [0.045, -0.02])
+def test_speech_is_kept_in_the_moment_that_a_late_or_early_channel_lacks(seconds):
+    (mixture, truth, _), n = scene(1), round(seconds * RATE)
+    span, lacked = np.s_[:, RATE // 2 : -RATE // 2], np.s_[:, -n:] if n > 0 else np.s_[:, :-n]
+    moved = np.vstack([mixture[:-1], np.roll(mixture[-1], n)])[span]
+    sources, heard = bss.separate(moved, RATE, 3).sources, truth[span][lacked].sum(axis=0)
+    assert sdrs(sources, truth[span]).min() > 15
+    assert sdrs(sources[lacked].sum(axis=0)[None], heard[None]) > 10
+
+
 def separated_files(*arguments):
     assert main(["separate", *arguments, "-n", "3", "-o", "out", "--force"]) == 0
     return np.array([soundfile.read(f"out/source_{k}.wav")[0] for k in (1, 2, 3)])

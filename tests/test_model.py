@@ -66,13 +66,14 @@ def test_other_audio_is_put_on_the_clock_of_the_fit(ppm):
 
 
 @pytest.mark.parametrize("seconds", [1.5, 9])
-def test_a_reference_that_is_late_is_moved_as_in_the_fit_and_ends_quietly(seconds):
+def test_a_reference_that_is_late_is_moved_as_in_the_fit_and_loses_no_speech(seconds):
     images, mixture, _ = conversation(3)
     late, clip = mixture.copy(), np.s_[..., 9 * RATE : round((9 + seconds) * RATE) - RATE // 4]
     late[0] = np.pad(mixture[0], (400, 0))[: mixture.shape[1]]
     result = bss.fit(late[:, :HALF], RATE, 3).separate(late[clip])
-    truth = images[::-1, 0][clip].copy()
-    truth[:, -400:] = 0  # the reference never heard this
+    truth = images[::-1, 0][
+        clip
+    ]  # the other channels give the end, which the reference never heard
     shift = correlate(result.sources[0], truth[0]).argmax() + 1 - truth.shape[1]
     assert abs(shift) < 4
     assert ((result.sources - np.roll(truth, shift, 1)) ** 2).sum() < 0.01 * (truth**2).sum()

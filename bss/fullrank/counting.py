@@ -39,7 +39,7 @@ class Count:
     """If the classes stand for those, in their order."""
 
     def doubt_about(self, n_outputs: int) -> str | None:
-        if self.doubt or not self.groups or (places := len(self.groups.likeness)) == n_outputs:
+        if not self.groups or (places := len(self.groups.likeness)) == n_outputs:
             return self.doubt
         return f"talkers were heard at {places} places, for {n_outputs} outputs"
 

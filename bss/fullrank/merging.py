@@ -19,8 +19,9 @@ from .segments import Segments
 
 # A class is a talker's if its mean dominance in so many frames, 0.64 s, reaches this.
 BEST_FRAMES, DOMINANT = 20, 0.25
-# Below this dominance, a class whose envelope correlates so well with another's holds its echoes.
-FAINT, ONE_ENVELOPE = 0.1, 0.45
+# A class holds another's echoes if it has under this share of that one's dominance, and their
+# envelopes correlate so well. In noise, those of two talkers do too, but neither is the fainter.
+FAINT, ONE_ENVELOPE = 1 / 3, 0.45
 ONE_PLACE = 0.9  # of `place_likeness`: no two people who can be separated are so alike
 # With no count, classes above this `place_likeness` are one person if their voices differ by fewer
 # decibels than this. Only 1 pair of people in 50 is so alike, and few in other directions so near.
@@ -79,12 +80,14 @@ def owners_by_likeness(
 def one_person(places: np.ndarray, voices: np.ndarray, continuity: np.ndarray) -> np.ndarray:
     """(classes, classes): whether each belongs with the likest longer class near its place.
 
-    It does if it has that voice, or is scattered, as is one kind of a talker's sounds. Each joins
-    one at most, so that it cannot link two people. Longer classes come first.
+    It does if it has that voice. A scattered class may be one kind of a talker's sounds, so its
+    voice may differ by as much more as it is nearer. Each joins one at most, or it could link two
+    people. Longer classes come first.
     """
     is_near = np.tril(places > NEAR_PLACE, -1)
     is_likest = voices == voices.min(axis=1, where=is_near, initial=np.inf, keepdims=True)
-    return is_near & is_likest & ((voices < SAME_VOICE) | (continuity[:, None] <= SCATTERED))
+    allowance = PLACE_WEIGHT * (places - NEAR_PLACE) * (continuity[:, None] <= SCATTERED)
+    return is_near & is_likest & (voices < SAME_VOICE + allowance)
 
 
 def _spare_class(
@@ -96,9 +99,8 @@ def _spare_class(
     if len(best) == 1 or best[weakest] > DOMINANT or len(dominances) < BEST_FRAMES * len(best):
         return []
     envelopes = standardised(np.linalg.norm(outputs, axis=1) ** 0.5)
-    correlations = np.delete(envelopes @ envelopes[weakest], weakest)
-    is_echo = best[weakest] < FAINT and correlations.max() > ONE_ENVELOPE
-    return [weakest] if is_echo or not is_needed(weakest) else []
+    echoed = (best[weakest] < FAINT * best) & (envelopes @ envelopes[weakest] > ONE_ENVELOPE)
+    return [weakest] if echoed.any() or not is_needed(weakest) else []
 
 
 def _voice_distances(outputs: np.ndarray, frequencies: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ def choose_start(
     rivals = from_two_stages(data, count, options, seed)
     onsets = [from_directions(data, directions)] if directions and options.delays else []
     trials = _ranked(data, [*onsets, *islice(rivals, 2)], options)
-    if len(trials) > 1 and trials[0].score - trials[1].score < TIE:  # two starts agree
+    if len(trials) > 1 and _agree(*trials[:2]):
         return trials[0].start, False
     trials = _ranked(data, rivals, options, trials)
     if options.splits and count > 2:  # one talker with two classes, and two who share one
@@ -62,6 +62,11 @@ def is_needed(data: Observations, start: Start, options: Options, place: int) ->
     starts = Start(*whole), Start(np.delete(whole[0], place, 1), np.delete(whole[1], place, 1))
     with_it, without = map_threads(partial(_try, data, options), starts)
     return with_it.score - without.score > CLEAR_GAIN
+
+
+def _agree(best: Trial, second: Trial) -> bool:
+    """Whether they end about as likely, both with their handicaps and without."""
+    return best.score - second.score + max(0, best.start.handicap - second.start.handicap) < TIE
 
 
 def _labels_hold(data: Observations, labelled: Start, options: Options, seed: int) -> bool:
