@@ -53,17 +53,16 @@ class Scan:
         """(channels, steps), for all channels: false where one is silent while these sound.
 
         One that is no quieter than in most pauses is present, as is a listener's track of a call.
-        That holds unless it is silent beside these even then: a dropout may fill all the pauses.
         """
         relative = self.powers / (self.powers.mean(axis=1, keepdims=True) + 1e-30)
         loudest = relative[channels].max(axis=0)
         heard = loudest >= PAUSE**2
         if not heard.any():
             return np.ones(relative.shape, bool)
-        pauses = relative[:, heard & (loudest <= noise_floor(loudest[heard]))]
+        # Not just the very quietest steps, which would all lie where a channel has dropped out.
+        pauses = relative[:, heard & (HISS_DIP * loudest <= noise_floor(loudest[heard]))]
         floors = np.quantile(pauses, HISS_QUANTILE, axis=1, keepdims=True)
-        is_hiss = (relative > HISS_DIP * floors) & (floors >= DROPOUT * floors[channels].max())
-        return (relative >= DROPOUT * loudest) | is_hiss | ~heard
+        return (relative >= DROPOUT * loudest) | (relative > HISS_DIP * floors) | ~heard
 
 
 def scan(signal: Signal, sample_rate: float) -> Scan:

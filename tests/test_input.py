@@ -95,13 +95,21 @@ def test_a_dropout_in_stereo_spoils_only_its_own_time(room, lost):
 def test_a_dropout_of_the_reference_is_filled_from_the_other_channels(room):
     mixture, gap = room.mixture.copy(), np.s_[:, 2 * RATE : round(2.25 * RATE)]
     mixture[0][gap[1]] = 0
-    sources = bss.separate(mixture, RATE, 3, reference=0).sources
+    result = bss.separate(np.vstack([mixture, 0 * mixture[0]]), RATE, 3, reference=0, images=True)
+    sources = result.sources
     assert room.sdr(sources) > 10 and sdrs(sources[gap], room.images[:, 0][gap]).mean() > 3
+    assert np.allclose(result.images[:, 0], sources, atol=1e-4)
 
 
-def test_a_dropout_that_leaves_faint_noise_is_found_though_it_fills_the_pauses():
-    talk = np.repeat([1, 1, 0, 1, 1], RATE) * np.random.default_rng(0).standard_normal(5 * RATE)
-    mixture = with_hiss(np.tile(talk, (3, 1)), 10)
+def test_a_gated_reference_is_not_filled_with_a_talker_whom_it_never_heard():
+    own, other = speech(2, 1, 8, RATE) * np.repeat([[1, 0] * 2, [0, 1] * 2], 2 * RATE, axis=1)
+    mixture = np.array([own, with_hiss(other + 0.03 * own, 70)])
+    sources = bss.separate(mixture, RATE, 2, reference=0).sources
+    assert sdrs(sources.sum(axis=0)[None], own[None]) > 10
+
+
+def test_a_dropout_that_leaves_faint_noise_is_found_in_a_noisy_room():
+    mixture = np.random.default_rng(0).standard_normal((3, 5 * RATE))
     mixture[1, 2 * RATE : 4 * RATE] *= 1e-4
     missing = ~scan(mixture, RATE).present([0, 1, 2])
     assert np.argwhere(missing).tolist() == [[1, step] for step in range(40, 80)]

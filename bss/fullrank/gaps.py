@@ -1,6 +1,7 @@
 """Frames in which a channel is missing: it dropped out, or its recorder was not running.
 
-Each missing channel gets a class of loud noise on it alone, and so the filter ignores it.
+Each missing channel gets a class of loud noise on it alone, and so the filter ignores it. What it
+would have heard is predicted from the others.
 """
 
 from dataclasses import replace
@@ -35,3 +36,16 @@ def observe(
     ]
     variances = missing.T[..., None] * (UNKNOWN * bin_powers(z))
     return z, replace(parameters, covariances=covariances), variances
+
+
+def bounded(images: np.ndarray, spectrogram: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """(classes, channels, bins, frames), where missing no louder than all channels together.
+
+    Someone who talks only in a channel's gaps was never learnt, and may be predicted at any level.
+    So the more a prediction overshoots, the fainter it is made.
+    """
+    frames = ~present.all(axis=0)
+    heard = (np.abs(spectrogram[..., frames]) ** 2).sum(axis=(0, 1)) + np.float32(1e-30)
+    predicted = (np.abs(images[..., frames]) ** 2).sum(axis=(0, 2)) * ~present[:, frames]
+    images[..., frames] *= (heard / np.maximum(predicted, heard))[:, None]
+    return images

@@ -9,7 +9,7 @@ from scipy.ndimage import maximum_filter1d
 from ..vectors import adjoint
 from . import multiframe
 from .covariances import shortened
-from .gaps import observe
+from .gaps import bounded, observe
 from .gating import gate_inactive
 from .noise import NOISE_MARGIN
 from .parameters import Parameters
@@ -117,8 +117,9 @@ def wiener_filter(
 ) -> np.ndarray:
     """(classes, channels, bins, frames): at the `reference` channel alone, or else at all."""
     dewhitening, count = parameters.subspace.dewhitening, parameters.n_classes
+    present = activity.present
     if reference is not None:
-        dewhitening = dewhitening[:, reference : reference + 1, :1]
+        dewhitening, present = dewhitening[:, [reference], :1], present[[reference]]
     n_bins, n_channels, size = dewhitening.shape
     z, extended, _ = observe(parameters, spectrogram, activity.present)
     variances = activity.variances.copy()
@@ -131,5 +132,5 @@ def wiener_filter(
     if n_channels > size:  # what lies outside the subspace is shared out by power
         power, noise = np.abs(parts[:, :1]) ** 2, np.abs(z[:, 0] - parts[:, 0].sum(0)) ** 2
         outside = spectrogram[:, :n_bins] - (dewhitening @ z).swapaxes(0, 1)
-        images += power / (power.sum(axis=0) + noise + 1e-20) * outside
-    return images
+        images += power / (power.sum(axis=0) + noise + 1e-20) * (outside * present[:, None])
+    return bounded(images, spectrogram, present)
