@@ -6,6 +6,8 @@ import pytest
 from classic_scenes import reverberant, speech
 from scipy.optimize import linear_sum_assignment
 
+from bss import thread_limit
+
 RATE = 8000
 TRIANGLE = np.array([[0, 0, 0], [0.04, 0, 0], [0.02, 0.035, 0]])
 
@@ -39,6 +41,13 @@ def room():
 def own_import_path(monkeypatch):
     """A test that calls the harness's inner functions leaves a study's folder on the path."""
     monkeypatch.setattr(sys, "path", list(sys.path))
+
+
+@pytest.fixture(scope="module")
+def no_workers():
+    """For tests of what a folder holds. Starting workers would take most of their time."""
+    with thread_limit(1):
+        yield
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from sweeping import sweep
 
 from bss.metrics import si_sdr
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 
 def run(folder, *overrides):
     results = sweep([*overrides, f"output={folder}", "workers=1"])

@@ -9,7 +9,7 @@ from sweeping import SMALL, bss_command, run
 
 from bss.cli import main
 
-pytestmark = pytest.mark.usefixtures("sweep_workspace")
+pytestmark = pytest.mark.usefixtures("sweep_workspace", "no_workers")
 
 
 def test_no_study_is_drawn_over_another(capsys):

@@ -12,6 +12,8 @@ from bss.experiments.presentation import publish
 from bss.experiments.support.latex import as_latex
 from bss.experiments.support.tables import formatted
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 RESULTS = Path(__file__).parents[1] / "results"
 LONG = pd.DataFrame(
     {

@@ -12,7 +12,7 @@ from sweeping import STORED, bss_command, run, sweep
 import bss
 from bss.cli import main
 
-pytestmark = pytest.mark.usefixtures("sweep_workspace")
+pytestmark = pytest.mark.usefixtures("sweep_workspace", "no_workers")
 
 
 def test_merged_runs_equal_one_run_of_them_all():

@@ -14,7 +14,7 @@ from sweeping import bss_command, run, sweep
 
 from bss.cli import main
 
-pytestmark = pytest.mark.usefixtures("sweep_workspace")
+pytestmark = pytest.mark.usefixtures("sweep_workspace", "no_workers")
 IMAGES = np.random.default_rng(0).uniform(-0.1, 0.1, (2, 3, 8000))
 WSJ = "011a0101_0.06_40nc020r_-0.06"
 LAYOUTS = {

@@ -19,6 +19,8 @@ MESSAGE = "<i>too</i> & _bad_"
 PLUGIN = f"""
 import bss.align
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 def reverse(bins, label=""):
     return bss.align.optimal(bins)[::-1]
 

@@ -21,6 +21,8 @@ from sweeping import sweep
 
 from bss.cli import main
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 ROOT = Path(__file__).parent.parent
 NAMES = ["tdoa", "envelope", "posterior", "optimal"]
 ODD = ["=1+1", "'=x", "@a", "a|b_c & $5 #1 100% {x} <y> \\z", "NA", "007", 'é, "q"']

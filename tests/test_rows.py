@@ -16,7 +16,7 @@ import bss
 from bss.cli import main
 from bss.separation import make_task
 
-pytestmark = pytest.mark.usefixtures("sweep_workspace")
+pytestmark = pytest.mark.usefixtures("sweep_workspace", "no_workers")
 TALK = ["experiment=conversations", "talkers.count=3", "combinations=1", "room.rt60=0.2"]
 OWN = """
 import bss, numpy as np

@@ -9,6 +9,8 @@ from bss.experiments.results import Results
 
 from bss.cli import main
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 STORED = Path(__file__).parent / "stored"
 FOLDERS = sorted(path.parent for path in STORED.glob("**/config.yaml"))
 

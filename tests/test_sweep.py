@@ -12,7 +12,7 @@ from sweeping import SMALL, planned, run
 import bss
 from bss.cli import main
 
-pytestmark = pytest.mark.usefixtures("sweep_workspace")
+pytestmark = pytest.mark.usefixtures("sweep_workspace", "no_workers")
 
 
 def test_the_default_is_the_papers_grid():

@@ -23,7 +23,7 @@ from sweeping import SMALL, by_system, planned, run
 import bss
 from bss.cli import main
 
-pytestmark = pytest.mark.usefixtures("sweep_workspace")
+pytestmark = pytest.mark.usefixtures("sweep_workspace", "no_workers")
 STORED = Path(__file__).parent / "stored/format_1"
 
 

@@ -47,13 +47,12 @@ def test_the_wheel_names_the_licences_of_the_voices(wheel):
     assert re.search(b"License-Expression: MIT AND .*CC-BY-SA.*LGPL", files.read(name))
 
 
-@pytest.fixture
-def follow(wheel, tmp_path):
-    """Saves a page's files, and runs its commands and then its Python, in `tmp_path / "empty"`."""
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
+    """Its Python and its packages' folder. Tests share it, so that the kernels compile once."""
     if os.name == "nt":
         pytest.skip("the walk-throughs are written for a POSIX shell")
-    environment, empty = tmp_path / "venv", tmp_path / "empty"
-    empty.mkdir()
+    environment = tmp_path_factory.mktemp("venv")
     venv.create(environment, symlinks=True)
     install = ["install", "--quiet", "--no-deps", "--no-index", wheel]
     python = environment / "bin/python"
@@ -61,6 +60,14 @@ def follow(wheel, tmp_path):
     # Borrow the dependencies. A folder named in a .pth file brings no editable install with it.
     packages = next(environment.glob("lib/*/site-packages"))
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    return python, packages
+
+
+@pytest.fixture
+def follow(installed, tmp_path):
+    """Saves a page's files, and runs its commands and then its Python, in `tmp_path / "empty"`."""
+    (python, packages), empty = installed, tmp_path / "empty"
+    empty.mkdir()
     variables = os.environ | {"PATH": f"{python.parent}:{os.environ['PATH']}", "PYTHONPATH": ""}
 
     def shell(script):
