@@ -59,9 +59,12 @@ class Scan:
         heard = loudest >= PAUSE**2
         if not heard.any():
             return np.ones(relative.shape, bool)
-        # Not just the very quietest steps, which would all lie where a channel has dropped out.
-        pauses = relative[:, heard & (HISS_DIP * loudest <= noise_floor(loudest[heard]))]
-        floors = np.quantile(pauses, HISS_QUANTILE, axis=1, keepdims=True)
+        floors, wider = (
+            np.quantile(relative[:, heard & (loudest <= pause)], HISS_QUANTILE, axis=1)[:, None]
+            for pause in noise_floor(loudest[heard]) / np.array([1, HISS_DIP])
+        )
+        # In steady noise, the very quietest steps may all lie in a dropout.
+        floors = np.where(floors < DROPOUT * floors[channels].max(), wider, floors)
         return (relative >= DROPOUT * loudest) | (relative > HISS_DIP * floors) | ~heard
 
 
