@@ -14,12 +14,12 @@ from sweeping import sweep
 
 from bss.cli import main
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 NAME = "my_<b>&amp;_x"
 MESSAGE = "<i>too</i> & _bad_"
 PLUGIN = f"""
 import bss.align
-
-pytestmark = pytest.mark.usefixtures("no_workers")
 
 def reverse(bins, label=""):
     return bss.align.optimal(bins)[::-1]
