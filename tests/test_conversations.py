@@ -156,11 +156,15 @@ def test_a_brief_talker_with_another_voice_stays_apart_from_a_neighbour():
     assert not one_person(np.full((2, 2), 0.51), 7.2 * (1 - np.eye(2)), np.array([0.8, 0.33])).any()
 
 
-@pytest.mark.parametrize(("other", "spare"), [(0.07, []), (0.34, [0])], ids=["talker", "echo"])
-def test_only_a_much_fainter_class_is_an_echo(other, spare):
+@pytest.mark.parametrize(
+    ("dominances", "spare"),
+    [([0.06, 0.07], []), ([0.13, 0.68], []), ([0.08, 0.34], [0])],
+    ids=["a talker in noise", "a brief talker", "an echo"],
+)
+def test_only_a_much_fainter_class_is_an_echo(dominances, spare):
     """In loud noise all classes dominate little, and their envelopes all follow the noise."""
     outputs = np.random.default_rng(0).random(100) * np.ones((2, 8, 1))
-    assert _spare_class(np.tile([0.06, other], (100, 1)), outputs, lambda _: True) == spare
+    assert _spare_class(np.tile(dominances, (100, 1)), outputs, lambda _: True) == spare
 
 
 def test_sound_that_dies_away_is_left_out_of_the_signatures():

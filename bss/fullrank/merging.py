@@ -19,9 +19,9 @@ from .segments import Segments
 
 # A class is a talker's if its mean dominance in so many frames, 0.64 s, reaches this.
 BEST_FRAMES, DOMINANT = 20, 0.25
-# A class holds another's echoes if it has under this share of that one's dominance, and their
-# envelopes correlate so well. In noise, those of two talkers do too, but neither is the fainter.
-FAINT, ONE_ENVELOPE = 1 / 3, 0.45
+# A class holds another's echoes if its dominance is below this, and below this share of that one's,
+# and their envelopes correlate so well. In noise, two talkers' do too, but neither is the fainter.
+FAINT, FAINTER, ONE_ENVELOPE = 0.1, 1 / 3, 0.45
 ONE_PLACE = 0.9  # of `place_likeness`: no two people who can be separated are so alike
 # With no count, classes above this `place_likeness` are one person if their voices differ by fewer
 # decibels than this. Only 1 pair of people in 50 is so alike, and few in other directions so near.
@@ -99,7 +99,8 @@ def _spare_class(
     if len(best) == 1 or best[weakest] > DOMINANT or len(dominances) < BEST_FRAMES * len(best):
         return []
     envelopes = standardised(np.linalg.norm(outputs, axis=1) ** 0.5)
-    echoed = (best[weakest] < FAINT * best) & (envelopes @ envelopes[weakest] > ONE_ENVELOPE)
+    is_fainter = best[weakest] < np.minimum(FAINT, FAINTER * best)
+    echoed = is_fainter & (envelopes @ envelopes[weakest] > ONE_ENVELOPE)
     return [weakest] if echoed.any() or not is_needed(weakest) else []
 
 
