@@ -71,9 +71,7 @@ def test_a_reference_that_is_late_is_moved_as_in_the_fit_and_loses_no_speech(sec
     late, clip = mixture.copy(), np.s_[..., 9 * RATE : round((9 + seconds) * RATE) - RATE // 4]
     late[0] = np.pad(mixture[0], (400, 0))[: mixture.shape[1]]
     result = bss.fit(late[:, :HALF], RATE, 3).separate(late[clip])
-    truth = images[::-1, 0][
-        clip
-    ]  # the other channels give the end, which the reference never heard
+    truth = images[::-1, 0][clip]  # with the end, which only the other channels heard
     shift = correlate(result.sources[0], truth[0]).argmax() + 1 - truth.shape[1]
     assert abs(shift) < 4
     assert ((result.sources - np.roll(truth, shift, 1)) ** 2).sum() < 0.01 * (truth**2).sum()
