@@ -36,6 +36,8 @@ class AudioFile:
     """The number of channels of each of the file's streams that holds audio."""
     stated_seconds: float = 0.0
     """Its length, where that is sure without decoding."""
+    has_video: bool = False
+    """Whether it has moving pictures. Cover art does not count."""
 
     def blocks(self) -> Iterator[np.ndarray]:
         """Consecutive (channels, samples) float32 blocks."""
@@ -73,6 +75,7 @@ def open_audio(path: Path | str) -> AudioFile:
             rates = sorted({stream.cctx.rate for stream in streams})
             tracks = {stream.index: stream.cctx.channels for stream in streams}
             seconds = _stated_seconds(container, streams[0], path) if streams else 0.0
+            has_video = bool(_videos(container))
     except av.FFmpegError as error:
         raise ValueError(
             f"cannot read {path} as audio ({error.strerror}); if another program opens it, save it"
@@ -82,7 +85,12 @@ def open_audio(path: Path | str) -> AudioFile:
         raise ValueError(f"cannot read {path} as audio: it has no audio track that FFmpeg decodes")
     if len(rates) > 1:
         raise _damaged(path, f"its tracks differ in sample rate, {rates}", "-map 0:a:0 ")
-    return AudioFile(path, rates[0], sum(tracks.values()), tracks, seconds)
+    return AudioFile(path, rates[0], sum(tracks.values()), tracks, seconds, has_video)
+
+
+def _videos(container: Any) -> list[Any]:
+    cover = av.stream.Disposition.attached_pic
+    return [stream for stream in container.streams.video if cover not in stream.disposition]
 
 
 def _stated_seconds(container: Any, stream: Any, path: Path) -> float:
