@@ -1,15 +1,15 @@
-"""Users' audio files, decoded by FFmpeg through PyAV: whole, or not at all.
+"""Users' audio files, decoded by FFmpeg through PyAV. Nothing is lost without a word.
 
 The separation code never imports this. A file is known by its content, and not by its name.
 """
 
+import logging
 import os
-import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, repeat, zip_longest
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -17,37 +17,62 @@ from typing import Any
 import av
 import numpy as np
 
+from .checks import RECORDER_CHANNELS
+from .framing import Ending, ending
+
 BLOCK = 1 << 16  # samples
 MAX_GAP = 0.03  # seconds between frames: above the jitter of timestamps, below one lost FLAC frame
 MAX_SHORTFALL = 0.1  # seconds under a stated length: more than any codec's padding
 SIZED_FORMATS = ("wav", "w64", "aiff", "caf", "au")  # their headers say where the audio ends
-METADATA = re.compile(rb"ID3|TAG|[\w ]{4}")  # a tag, or a chunk's name
-HEADERS = (b"RIFF", b"RF64", b"riff", b"FORM", b"caff", b".snd")  # of a file joined on
+TO_WAV = "-c:a pcm_f32le -rf64 auto"
+CAUSES = {
+    Ending.CUT: "it is cut short",
+    Ending.OPEN: "its header was never finished",
+    Ending.OVERRUN: "its header was never finished",
+}
 
 
 @dataclass(frozen=True)
 class AudioFile:
-    """All the audio tracks of a file, side by side. Channels are in WAV's order."""
+    """All the audio tracks of a file, side by side. Channels are in WAV's order.
+
+    Sample 0 is where the first track or video starts. Tracks that start later begin with silence.
+    """
 
     path: Path
     sample_rate: int
     channels: int
     tracks: dict[int, int]
     """The number of channels of each of the file's streams that holds audio."""
+    delays: dict[int, int]
+    """The samples before each of them starts."""
+    ending: Ending
     stated_seconds: float = 0.0
-    """Its length, where that is sure without decoding."""
+    """Its length, where that is known without decoding."""
     has_video: bool = False
     """Whether it has moving pictures. Cover art does not count."""
 
     def blocks(self) -> Iterator[np.ndarray]:
-        """Consecutive (channels, samples) float32 blocks."""
-        for parts in zip_longest(*(_decode(self.path, track) for track in self.tracks)):
+        """Consecutive (channels, samples) float32 blocks. If some are missing, a notice follows."""
+        count = 0
+        for parts in zip_longest(*map(self._track_blocks, self.tracks)):
             length = max(part.shape[1] for part in parts if part is not None)
             block = np.zeros((self.channels, length), np.float32)
             for part, row in zip(parts, np.cumsum([0, *self.tracks.values()]), strict=False):
                 if part is not None:
                     block[row : row + len(part), : part.shape[1]] = part
+            count += length
             yield block
+        seconds = count / self.sample_rate
+        is_short = seconds < self.stated_seconds - MAX_SHORTFALL
+        if is_short or self.ending is Ending.CUT:
+            logging.getLogger("bss").warning(
+                "%s is cut short or has a part missing: only %.1f%s s are there, and any time after"
+                " a gap is early; copy it again if you can",
+                self.path,
+                seconds,
+                f" of {self.stated_seconds:.1f}" * is_short,
+            )
 
     def read(self, start: int = 0, stop: int | None = None) -> np.ndarray:
         """(channels, samples). Compressed formats cannot all seek exactly, so this never seeks."""
@@ -63,29 +88,64 @@ class AudioFile:
         """The true length, which only decoding tells."""
         return sum(block.shape[1] for block in self.blocks())
 
+    def _track_blocks(self, track: int) -> Iterator[np.ndarray]:
+        """Blocks of `BLOCK` samples, but for the last."""
+        blocks = _decode(self.path, track, self.ending)
+        whole, part = divmod(self.delays[track], BLOCK)
+        yield from repeat(np.zeros((self.tracks[track], BLOCK), np.float32), whole)
+        rest = np.zeros((self.tracks[track], part), np.float32)
+        for block in blocks:
+            joined = np.hstack([rest, block]) if rest.size else block
+            yield joined[:, :BLOCK]
+            rest = joined[:, BLOCK:]
+        if rest.size:
+            yield rest
+
 
 def open_audio(path: Path | str) -> AudioFile:
-    """Find out what a file holds, without decoding it."""
+    """Find out what a file holds, without decoding more than its start."""
     path = Path(path)
     if not path.is_file():
         raise ValueError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
+    if (end := ending(path)) is Ending.JOINED:
+        raise ValueError(
+            f"{path} is several files joined, and its header covers only the first; join the"
+            f" originals with: ffmpeg -i FIRST -i SECOND -lavfi concat=v=0:a=1 {TO_WAV} joined.wav"
+        )
     try:
         with _container(path) as container:
-            streams = [s for s in container.streams.audio if s.cctx and s.cctx.channels]
-            rates = sorted({stream.cctx.rate for stream in streams})
-            tracks = {stream.index: stream.cctx.channels for stream in streams}
-            seconds = _stated_seconds(container, streams[0], path) if streams else 0.0
-            has_video = bool(_videos(container))
-    except av.FFmpegError as error:
+            return _described(container, path, end)
+    except (av.FFmpegError, OSError) as error:  # a false size can make it seek to no place
+        cause = CAUSES.get(end, error.strerror)
         raise ValueError(
-            f"cannot read {path} as audio ({error.strerror}); if another program opens it, save it"
+            f"cannot read {path} as audio ({cause}); if another program opens it, save it"
             f" there as WAV or FLAC, or try: sox {_quoted(path)} repaired.wav"
         ) from None
+
+
+def _described(container: Any, path: Path, end: Ending) -> AudioFile:
+    streams = [s for s in container.streams.audio if s.cctx and s.cctx.channels]
+    rates = sorted({stream.cctx.rate for stream in streams})
+    tracks = {stream.index: stream.cctx.channels for stream in streams}
     if not tracks:
         raise ValueError(f"cannot read {path} as audio: it has no audio track that FFmpeg decodes")
     if len(rates) > 1:
         raise _damaged(path, f"its tracks differ in sample rate, {rates}", "-map 0:a:0 ")
-    return AudioFile(path, rates[0], sum(tracks.values()), tracks, seconds, has_video)
+    if (widest := max(tracks.values())) > RECORDER_CHANNELS:  # FFmpeg converts no more
+        raise ValueError(
+            f"{path} has {widest} channels, and at most {RECORDER_CHANNELS} can be read; keep those"
+            f" you need, as with: sox {_quoted(path)} fewer.wav remix 1 2 3 4"
+        )
+    if end is Ending.OVERRUN and container.format.name != "wav":
+        raise ValueError(
+            f"{path} is damaged: it holds more audio than its header says; repair it with:"
+            f" sox --ignore-length {_quoted(path)} repaired.wav"
+        )
+    videos = _videos(container)
+    delays = _delays(path, streams, videos)
+    seconds = _stated_seconds(container, streams[0], path)
+    channels = sum(tracks.values())
+    return AudioFile(path, rates[0], channels, tracks, delays, end, seconds, bool(videos))
 
 
 def _videos(container: Any) -> list[Any]:
@@ -93,19 +153,42 @@ def _videos(container: Any) -> list[Any]:
     return [stream for stream in container.streams.video if cover not in stream.disposition]
 
 
+def _delays(path: Path, streams: list[Any], videos: list[Any]) -> dict[int, int]:
+    if len(streams) == 1 and not videos:
+        return {streams[0].index: 0}
+    starts = {stream: _start(path, stream.index) for stream in streams}
+    times = [float(v.start_time * v.time_base) for v in videos if v.start_time is not None]
+    origin = min(times + [start for start in starts.values() if start is not None], default=0.0)
+    return {
+        stream.index: 0 if start is None else round((start - origin) * stream.cctx.rate)
+        for stream, start in starts.items()
+    }
+
+
+def _start(path: Path, track: int) -> float | None:
+    """The time of the first decoded sample. The header's may lie before a codec's delay."""
+    with _container(path) as container:
+        return next((frame.time for frame in container.decode(container.streams[track])), None)
+
+
 def _stated_seconds(container: Any, stream: Any, path: Path) -> float:
-    if container.format.name in SIZED_FORMATS and stream.cctx.name.startswith("pcm"):
-        return 8 * path.stat().st_size / stream.cctx.bit_rate if stream.cctx.bit_rate else 0.0
-    return float((stream.duration or 0) * stream.time_base) * _states_its_length(container)
+    if container.format.name in SIZED_FORMATS:
+        is_plain = stream.cctx.name.startswith("pcm") and stream.cctx.bit_rate
+        return 8 * path.stat().st_size / stream.cctx.bit_rate if is_plain else 0.0
+    # With other streams beside it, the length may be theirs.
+    is_alone = len(container.streams.audio) == 1 and not _videos(container)
+    is_sure = is_alone and container.duration_estimation_method == "stream"
+    seconds = float((stream.duration or 0) * stream.time_base)
+    return seconds if is_sure or _states_its_length(container) else 0.0
 
 
 def _states_its_length(container: Any) -> bool:
     return container.format.name == "flac" or "mp4" in container.format.name
 
 
-def _decode(path: Path, track: int) -> Iterator[np.ndarray]:
+def _decode(path: Path, track: int, end: Ending) -> Iterator[np.ndarray]:
     """Blocks of `BLOCK` samples, but for the last."""
-    options = {"ignore_length": "1"} if _outruns_header(path) else {}
+    options = {"ignore_length": "1"} if end is Ending.OVERRUN else {}
     with _container(path, **options) as container:
         stream, count = container.streams[track], 0
         codec = stream.cctx
@@ -122,8 +205,8 @@ def _decode(path: Path, track: int) -> Iterator[np.ndarray]:
                     count += block.shape[1]
                     yield block
         except av.FFmpegError as error:
-            cause = f"it is damaged, or several files joined: {error.strerror}"
-            raise _damaged(path, cause) from None
+            cause = f"it is cut short, damaged, or several files joined: {error.strerror}"
+            raise _damaged(path, CAUSES[end] if end is Ending.CUT else cause) from None
         if _states_its_length(container) and count < stated - MAX_SHORTFALL * codec.rate:
             raise _damaged(
                 path, f"it ends at {count / codec.rate:.1f} of {stated / codec.rate:.1f} s"
@@ -140,35 +223,10 @@ def _unbroken(frames: Iterator[Any], path: Path) -> Iterator[Any]:
         if None not in (end, frame.time) and frame.time - end > MAX_GAP:
             cause = f"{frame.time - end:.2f} s are missing at {end:.1f} s"
             raise _damaged(path, cause, "-af aresample=async=1:min_hard_comp=0.01 ")
-        end = None if frame.time is None else frame.time + frame.samples / frame.sample_rate
+        start = end if frame.time is None else frame.time  # the frame at a gap may have no time
+        end = None if start is None else start + frame.samples / frame.sample_rate
         frame.pts = None
         yield frame
-
-
-def _outruns_header(path: Path) -> bool:
-    """Whether audio goes on past a WAV file's stated end, as after a crash or past 4 GiB."""
-    with _container(path) as container:
-        kind = container.format.name
-        if kind not in SIZED_FORMATS:
-            return False
-        end = max((p.pos + p.size for p in container.demux(audio=0) if p.size), default=0)
-    with path.open("rb") as file:
-        file.seek(end)
-        rest = file.read(1024)
-    name = rest.lstrip(b"\0")[:4] if len(rest) < 1024 else rest[end % 2 :][:4]  # past any padding
-    if name in HEADERS and end:
-        raise ValueError(
-            f"{path} is several files joined, and its header covers only the first; join the"
-            " originals with: sox first.wav second.wav joined.wav"
-        )
-    if not end or len(name) < 4 or METADATA.match(name):
-        return False
-    if kind != "wav":
-        raise ValueError(
-            f"{path} is damaged: it holds more audio than its header says; repair it with:"
-            f" sox --ignore-length {_quoted(path)} repaired.wav"
-        )
-    return True
 
 
 @contextmanager
@@ -183,7 +241,7 @@ def _container(path: Path, **options: str) -> Iterator[Any]:
 
 
 def _damaged(path: Path, cause: str, options: str = "") -> ValueError:
-    command = f"ffmpeg -i {_quoted(path)} {options}-c:a pcm_f32le -rf64 auto repaired.wav"
+    command = f"ffmpeg -i {_quoted(path)} {options}{TO_WAV} repaired.wav"
     return ValueError(f"{path} cannot be read whole ({cause}); repair it with: {command}")
 
 

@@ -6,6 +6,7 @@ import shutil
 import struct
 import subprocess
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import av
@@ -40,17 +41,19 @@ class Pipe:
         return len(data)
 
 
-def encoded(kind, codec, tracks, layout="stereo", piped=False, video=False):
+def encoded(
+    kind, codec, tracks, layout="stereo", piped=False, video=False, starts=(0, 0), **options
+):
     file = Pipe() if piped else io.BytesIO()
-    with av.open(file, "w", format=kind) as container:
+    with av.open(file, "w", format=kind, container_options=options) as container:
         pictures = container.add_stream("mpeg4", 1, width=16, height=16) if video else None
         streams = [container.add_stream(codec, RATE, layout=layout) for _ in tracks]
         if pictures:
             picture = av.VideoFrame(16, 16, "yuv420p")
             container.mux([*pictures.encode(picture), *pictures.encode()])
-        for stream, signals in zip(streams, tracks, strict=True):
+        for stream, signals, start in zip(streams, tracks, starts, strict=False):
             frame = av.AudioFrame.from_ndarray(signals, format="fltp", layout=layout)
-            frame.sample_rate, frame.pts = RATE, 0
+            frame.sample_rate, frame.pts = RATE, round(start * RATE)
             container.mux([*stream.encode(frame), *stream.encode()])
     return file.data if piped else file.getvalue()
 
@@ -64,6 +67,16 @@ def saved(kind="WAV", subtype="PCM_16", signals=None):
 def with_size(data, size, chunk=b"data", order="<I"):
     at = data.index(chunk) + 4
     return data[:at] + struct.pack(order, size) + data[at + 4 :]
+
+
+def tagged(data):
+    data += b"LIST" + struct.pack("<I", 16) + b"INFOINAM" + struct.pack("<I", 4) + b"abc\0"
+    return with_size(data, len(data) - 8, b"RIFF")
+
+
+def unclosed_rf64(size):
+    data = saved("RF64")
+    return data[:20] + struct.pack("<3Q", size, size, 0) + data[44:]
 
 
 def titled(title):
@@ -89,6 +102,12 @@ WHOLE = {
     "browser": lambda: encoded("webm", "libopus", [tones()], piped=True),
     "piped FLAC": lambda: encoded("flac", "flac", [tones()], piped=True),
     "piped WAV": lambda: encoded("wav", "pcm_s16le", [tones()], piped=True),
+    "piped RF64": lambda: encoded("wav", "pcm_s16le", [tones()], piped=True, rf64="always"),
+    "piped by sox": lambda: with_size(saved(subtype="PCM_24"), 0x7FFFEFFC),
+    "piped AU": lambda: encoded("au", "pcm_s16be", [tones()], piped=True),
+    "piped CAF": lambda: encoded("caf", "pcm_s16be", [tones()], piped=True),
+    "RF64 that was never closed": lambda: unclosed_rf64(0),
+    "RF64 that crashed after a second": lambda: unclosed_rf64(4 * RATE),
     "crashed at once": lambda: with_size(saved(), 0),
     "crashed after a second": lambda: with_size(saved(), 4 * RATE),
     "crashed, in 24 bits": lambda: with_size(saved(subtype="PCM_24"), 6 * RATE),
@@ -99,18 +118,20 @@ WHOLE = {
 
 
 @pytest.mark.parametrize("kind", WHOLE)
-def test_files_are_read_whole_whatever_their_name(kind):
+def test_files_are_read_whole_whatever_their_name(kind, caplog):
     signals = read(WHOLE[kind]())
     assert abs(signals.shape[1] - len(TIME)) <= (960 if kind == "browser" else 0)
     assert np.std(signals[:, : len(TIME)] - tones()) < 0.02
+    assert not caplog.text
 
 
-def test_a_variable_rate_mp3_without_a_header_is_not_cut_at_its_guessed_length():
+def test_a_variable_rate_mp3_without_a_header_is_not_cut_at_its_guessed_length(caplog):
     signals = tones() * 0
     signals[:, : RATE // 4] = np.random.default_rng(0).uniform(-0.5, 0.5, (2, RATE // 4))
     data = saved("MP3", "MPEG_LAYER_III", signals)
     assert b"Xing" in data
     assert 0 <= read(data.replace(b"Xing", bytes(4))).shape[1] - len(TIME) < 0.1 * RATE
+    assert not caplog.text
 
 
 @pytest.mark.parametrize("codec", ["libopus", "libvorbis"])
@@ -141,6 +162,7 @@ DAMAGED = {
     "joined MP3s": lambda: 2 * encoded("mp3", "libmp3lame", [tones()]),
     "joined WAVs": lambda: 2 * saved(),
     "FLAC with a hole": lambda: holed(saved("FLAC")),
+    "piped FLAC with a hole": lambda: holed(encoded("flac", "flac", [tones()], piped=True)),
     "FLAC cut short": lambda: saved("FLAC")[:20_000],
     "AIFF of a crashed recorder": lambda: with_size(saved("AIFF"), 4 * RATE + 8, b"SSND", ">I"),
     "phone that ran flat": lambda: encoded("ipod", "aac", [tones()])[:10_000],
@@ -163,6 +185,123 @@ def test_the_repair_works(kind, seconds):
         read(DAMAGED[kind](), "-it's $(odd).mp3")
     subprocess.run(str(refusal.value).partition("with: ")[2], shell=True, capture_output=True)
     assert open_audio("repaired.wav").count_samples() / RATE >= seconds
+
+
+SIZED = {
+    **{kind: partial(saved, kind) for kind in ("WAV", "RF64", "W64", "AIFF", "CAF", "AU")},
+    "WAV with tags at the end": lambda: tagged(saved()),
+}
+STATED = SIZED | {
+    "MP3": lambda: saved("MP3", "MPEG_LAYER_III"),
+    "Ogg": lambda: encoded("ogg", "flac", [tones()]),
+    "Matroska": lambda: encoded("matroska", "alac", [tones()]),
+    "AVI": lambda: encoded("avi", "mp2", [tones()]),
+}
+
+
+@pytest.mark.parametrize("kind", STATED)
+def test_what_is_left_of_a_cut_file_is_read_with_a_notice(kind, caplog):
+    whole = read(data := STATED[kind]())
+    assert not caplog.text
+    left = read(data[: len(data) // 2], "half")
+    assert 0.3 < left.shape[1] / whole.shape[1] < 0.6
+    assert np.allclose(left[:, : RATE // 2], whole[:, : RATE // 2])
+    (notice,) = caplog.messages
+    assert notice.startswith("half is cut short") and f"{left.shape[1] / RATE:.1f}" in notice
+
+
+def test_an_mp3_that_lacks_whole_frames_is_named(caplog):
+    data = encoded("mp3", "libmp3lame", [tones()])
+    with av.open(io.BytesIO(data)) as container:
+        places = [packet.pos for packet in container.demux()]
+    read(data[: places[10]] + data[places[110] :])  # of 24 ms each
+    assert "part missing: only 0.6 of 3.0 s" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "make, cause",
+    [
+        (lambda: encoded("ipod", "alac", [tones()])[:10_000], r"\(it is cut short\)"),
+        (lambda: encoded("aiff", "pcm_s16be", [tones()], piped=True), "never finished"),
+        (lambda: encoded("w64", "pcm_s16le", [tones()], piped=True), "never finished"),
+        (lambda: saved(signals=np.zeros((65, 9))), "65 channels, and at most 64 .* remix"),
+    ],
+)
+def test_a_refusal_names_its_cause(make, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(make())
+
+
+JOINABLE = SIZED | {
+    "M4A": lambda: encoded("ipod", "alac", [tones()]),
+    "WMA": lambda: encoded("asf", "pcm_s16le", [tones()]),
+    "piped WAV": WHOLE["piped WAV"],
+    "crashed WAV": WHOLE["crashed after a second"],
+}
+
+
+@pytest.mark.parametrize("kind", JOINABLE)
+def test_joined_files_are_named(kind):
+    read(data := JOINABLE[kind]())
+    with pytest.raises(ValueError, match="is several files joined"):
+        read(2 * data)
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+def test_the_way_to_join_files_works():
+    parts = {"FIRST": saved(), "SECOND": JOINABLE["M4A"]()}
+    for name, data in parts.items():
+        Path(name).write_bytes(data)
+    with pytest.raises(ValueError) as refusal:
+        read(b"".join(parts.values()))
+    subprocess.run(str(refusal.value).partition("with: ")[2], shell=True, capture_output=True)
+    assert np.allclose(soundfile.read("joined.wav")[0].T, np.tile(tones(), 2), atol=1e-4)
+
+
+def test_joined_files_that_ffmpeg_reads_whole_are_not_refused():
+    assert read(2 * STATED["Matroska"]()).shape[1] == 2 * len(TIME)
+
+
+def clicks(signals):
+    """In seconds."""
+    return np.abs(signals).argmax(axis=1) / RATE
+
+
+CLICK = np.float32(0.5 * np.exp(-(((TIME[None, :RATE] - 0.5) * 4000) ** 2)))
+TIMED = [("mp4", "aac"), ("mov", "pcm_s16le"), ("matroska", "flac"), ("matroska", "libopus")]
+
+
+@pytest.mark.parametrize("kind, codec", TIMED)
+@pytest.mark.parametrize("start", [0, 2])
+def test_sound_keeps_its_place_on_a_videos_clock(kind, codec, start, caplog):
+    signals = read(encoded(kind, codec, [CLICK], "mono", video=True, starts=[start]), "film")
+    assert open_audio("film").has_video and not caplog.text
+    assert clicks(signals) == pytest.approx([start + 0.5], abs=1e-3)
+    assert signals.shape[1] / RATE == pytest.approx(start + 1, abs=0.025)
+
+
+@pytest.mark.parametrize("kind, codec", TIMED)
+def test_tracks_keep_their_relative_times(kind, codec):
+    signals = read(encoded(kind, codec, [CLICK, CLICK], "mono", starts=[0, 0.25]))
+    assert clicks(signals) == pytest.approx([0.5, 0.75], abs=1.5e-3)  # Matroska counts in ms
+
+
+def test_a_late_track_loses_no_sample():
+    tracks = tones()[:, None]
+    signals = read(encoded("mov", "pcm_f32le", tracks, "mono", starts=[1.5, 0]))
+    gap = np.zeros(RATE * 3 // 2)
+    assert np.array_equal(signals, [[*gap, *tones()[0]], [*tones()[1], *gap]])
+
+
+def test_neither_cover_art_nor_a_codecs_delay_moves_the_sound():
+    picture = b"\0image/png\0\x03\0\x89PNG\r\n\x1a\n"
+    frame = b"APIC" + struct.pack(">IH", len(picture), 0) + picture
+    tag = b"ID3\x03\0\0" + struct.pack(">I", len(frame)) + frame
+    signals = read(tag + saved("MP3", "MPEG_LAYER_III", CLICK), "song")
+    with av.open("song") as container:
+        assert container.streams.video
+    assert not open_audio("song").has_video
+    assert clicks(signals) == pytest.approx([0.5], abs=1e-4)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs sparse files")
