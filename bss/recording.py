@@ -10,6 +10,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from .checks import Signal
+from .mono import is_mono
 from .scan import PAUSE, STEP_SECONDS, Scan, scan
 from .sync import Synchronised
 
@@ -99,13 +100,14 @@ def prepare(
     signal = synchronised.untouched
     signal = store(synchronised) if signal is None else signal
     scanned = synchronised.scan or scan(signal, synchronised.sample_rate)
-    channels = channels or _choose_channels(scanned, synchronised.usable, reference, part_time)
+    usable = synchronised.usable
+    channels = channels or _choose_channels(signal, scanned, usable, reference, part_time)
     scales = np.full(signal.shape[0], 1 / (scanned.peak or 1))
     return Recording(signal, synchronised, scanned, channels, scales)
 
 
 def _choose_channels(
-    scanned: Scan, usable: list[int], reference: int | None, part_time: bool
+    signal: Signal, scanned: Scan, usable: list[int], reference: int | None, part_time: bool
 ) -> list[int]:
     """The reference, then every other channel that is neither faulty nor a copy."""
     live = _live_channels(scanned, usable)
@@ -128,7 +130,7 @@ def _choose_channels(
         is_steady = gaps.sum() <= max(NEGLIGIBLE_STEPS, NEGLIGIBLE_SHARE * len(gaps))
         if not is_copy and (is_steady or len(chosen) < 2):
             chosen.append(c)
-    if len(chosen) == 1:
+    if len(chosen) == 1 or is_mono(signal, scanned, chosen):
         raise ValueError(
             "the channels are all identical (up to gain), so the recording is mono in effect;"
             " separation needs at least 2 different microphones"
