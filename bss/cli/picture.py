@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from ..stft import Stft
 from ..turns import Turn
+from .outputs import system_name
 
 COLUMNS = 1000  # frames are averaged down to about this many
 TOP_HERTZ = 8000
@@ -20,7 +21,7 @@ def draw(tracks: Sequence[Path], n_talkers: int, turns: Sequence[Turn], path: Pa
     """A timeline, over a row for all the tracks together and a row for each. Talkers first."""
     powers = np.array([_pooled_powers(track) for track in tracks])
     total = powers.sum(axis=0) + 1e-300
-    header = soundfile.info(tracks[0])
+    header = soundfile.info(system_name(tracks[0]))
     look: dict = {
         "origin": "lower",
         "aspect": "auto",
@@ -50,12 +51,12 @@ def draw(tracks: Sequence[Path], n_talkers: int, turns: Sequence[Turn], path: Pa
 
 def _pooled_powers(track: Path) -> np.ndarray:
     """(bins, columns), read in blocks."""
-    header = soundfile.info(track)
+    header = soundfile.info(name := system_name(track))
     stft = Stft.from_seconds(header.samplerate, 0.048, 0.016)
     shown = stft.frequencies(header.samplerate) <= TOP_HERTZ
     pooled = math.ceil(header.frames / stft.hop / COLUMNS)
     columns = []
-    for block in soundfile.blocks(track, stft.hop * pooled * math.ceil(COLUMNS / pooled)):
+    for block in soundfile.blocks(name, stft.hop * pooled * math.ceil(COLUMNS / pooled)):
         power = np.abs(stft.forward(block)[shown, 1:-1]) ** 2
         columns.append(np.add.reduceat(power, np.arange(0, power.shape[1], pooled), axis=1))
     return np.hstack(columns)

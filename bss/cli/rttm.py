@@ -107,4 +107,13 @@ def _parse(fields: list[str], place: str) -> Line:
 
 
 def _field(text: str) -> str:
-    return re.sub(r"\s", "_", text)
+    return re.sub(r"\s", "_", re.sub("[\udc80-\udcff]+", _decoded, text))
+
+
+def _decoded(escaped: re.Match[str]) -> str:
+    """The bytes of a file's name that the locale could not decode."""
+    raw = escaped[0].encode(errors="surrogateescape")
+    try:
+        return raw.decode()
+    except UnicodeError:
+        return raw.decode("latin-1")
