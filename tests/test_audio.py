@@ -162,7 +162,6 @@ DAMAGED = {
     "joined MP3s": lambda: 2 * encoded("mp3", "libmp3lame", [tones()]),
     "joined WAVs": lambda: 2 * saved(),
     "FLAC with a hole": lambda: holed(saved("FLAC")),
-    "piped FLAC with a hole": lambda: holed(encoded("flac", "flac", [tones()], piped=True)),
     "FLAC cut short": lambda: saved("FLAC")[:20_000],
     "AIFF of a crashed recorder": lambda: with_size(saved("AIFF"), 4 * RATE + 8, b"SSND", ">I"),
     "phone that ran flat": lambda: encoded("ipod", "aac", [tones()])[:10_000],
@@ -216,6 +215,14 @@ def test_an_mp3_that_lacks_whole_frames_is_named(caplog):
         places = [packet.pos for packet in container.demux()]
     read(data[: places[10]] + data[places[110] :])  # of 24 ms each
     assert "part missing: only 0.6 of 3.0 s" in caplog.text
+
+
+@pytest.mark.parametrize("fifth", [2, 3])
+def test_a_gap_in_a_flac_file_of_no_stated_length_is_named(fifth):
+    data = WHOLE["piped FLAC"]()
+    data = data[:22] + bytes(4) + data[26:]  # the count of samples
+    with pytest.raises(ValueError, match=r"0\.[5-7]\d s are missing"):
+        read(data[: len(data) * fifth // 5] + data[len(data) * (fifth + 1) // 5 :])
 
 
 @pytest.mark.parametrize(
