@@ -131,11 +131,11 @@ def test_a_late_microphone_among_four_talkers_is_not_taken_for_a_processed_chann
     assert bss.synchronise(mixture, RATE).usable == [0, 1, 2]
 
 
-def test_processed_and_playback_channels_are_left_out_unless_chosen():
+def test_processed_and_noisy_channels_are_left_out_unless_chosen():
     images, mixture = scene()
     processed = late(levelled(mixture.mean(axis=0)), 0.06)
-    playback = np.resize(speech(3, 9, 6, RATE)[2], len(processed))
-    device = np.vstack([processed, mixture, 0.05 * playback])
+    noise = np.random.default_rng(1).standard_normal(len(processed))
+    device = np.vstack([processed, mixture, 0.05 * noise])
     assert bss.synchronise(device, RATE).usable == [1, 2, 3, 4]
     assert bss.synchronise(device, RATE, channels=[1, 0, 2]).usable == [1, 0, 2]
     assert sdrs(bss.separate(device, RATE, 2).sources, images[:, 0]).min() > 18
@@ -185,7 +185,7 @@ def test_the_commands_take_any_set_of_files(phones, caplog):
 @pytest.mark.parametrize(
     ("cause", "arguments"),
     [
-        ("elsewhere.wav shares no sound with a.wav", "a.wav b.flac elsewhere.wav -o new.wav"),
+        ("elsewhere.wav shares no sound with a.wav", "a.wav elsewhere.wav -o new.wav"),
         ("channels are 0 to 2", "a.wav b.flac --channels 0,3 -o new.wav"),
         ("twice", "b.flac --channels 0,0 -o new.wav"),
         ("recording itself", "a.wav b.flac -o a.wav --force"),

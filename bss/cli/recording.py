@@ -1,6 +1,7 @@
 """A recording on disk: the files of one recorder or of several, decoded and put on one clock."""
 
 import argparse
+import logging
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -85,7 +86,20 @@ def opened(
         signals = map_threads(lambda k: _decoded(files[k], rate, scratch[k]), range(len(files)))
         chosen = {"reference": args.reference, "channels": args.channels}
         names = [str(file.path) for file in files]
-        yield synchronise(signals, rate, names=names, correct=sync, **chosen)
+        video = next((k for k, file in enumerate(files) if file.has_video), None)
+        mixture = synchronise(signals, rate, names=names, clock=video, correct=sync, **chosen)
+        if sync and len(files) > 1:
+            _say_where(names, mixture)
+        yield mixture
+
+
+def _say_where(names: list[str], mixture: Synchronised) -> None:
+    for name, span in zip(names, mixture.spans, strict=True):
+        if span:
+            start, stop = (f"{seconds:z.3f}" for seconds in span)
+            logging.getLogger("bss").warning(
+                "%s lies from %s to %s s of the output", name, start, stop
+            )
 
 
 def store(scratch: IO[bytes], signal: Signal) -> Stored:

@@ -1,11 +1,16 @@
 """A stage in front of the methods: it puts all channels on one clock, at a steady gain.
 
 stage.py        `synchronise`, and its result
-correcting.py   what is corrected against what, and what is left out
-offsets.py      the lag between two tracks to a few milliseconds, from their onsets
+correcting.py   one recorder's channels: what is moved against what, and what is left out
+recorders.py    which files are one recorder's, and which belong to the occasion
+seams.py        whether one file continues another
+timeline.py     the recorders, placed on a common clock
+sketches.py     a track's low band, whitened and decimated
+offsets.py      the pieces that two tracks share, and their lags to some milliseconds
+sharing.py      whether those are a room's sound, or only a jingle or an echo
 patterns.py     links between moments in which the same person talks
 lag_fitting.py  the lag to a microsecond, from those links
-clocks.py       the verdict: in step, late, drifting, or with samples lost
+clocks.py       the verdict: in step, late, drifting, or with jumps and pauses
 gains.py        how one track's gain moves against another's
 blame.py        whose gain it is that moves
 corrections.py  the report

@@ -1,6 +1,8 @@
 """How one recorder's clock runs against another's: its offset, its drift, and samples it lost."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import pairwise
+from math import comb
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -8,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from ..sampling import spread
 from ..spatial import steering
 from .lag_fitting import fit_lags, link_up
-from .offsets import coarse_lag
+from .offsets import Piece
 from .patterns import Links, Patterns, find_patterns
 from .tracks import Curve, Track
 
@@ -22,29 +24,12 @@ ONE_SIDED = 0.45  # links that agree in sign by this margin may be drift, or els
 # It is drift if the fitted lags leave under this share of the links' delays, as movement does not,
 # and change by these seconds.
 UNEXPLAINED, LEAST_DRIFT = 0.5, 3e-5
+BY_CHANCE = 2  # pairs of segments' worth of likeness, which a fit may gain where there is no drift
 RATES = np.arange(-400, 401, 10) * 1e-6  # of drift. Most quartz clocks are within 100 ppm.
 RATE_SEGMENTS, RATE_DISTANCES = 41, (1, 2, 4)  # over which the first estimate of a rate is made
+HELD_DRIFT = 1e-10  # less is rounding, in a lag that is held where nothing was shared
 JUMP_SECONDS = 1e-6  # that a jump takes, since the lag is a function of time
 JUMP_LIKENESS, JUMP_SEGMENTS = 0.6, 24  # share of a usual link's, with so many tried on each side
-
-
-@dataclass(frozen=True)
-class Clock:
-    lag: Curve | None
-    """None if there is nothing to correct."""
-    jumps: tuple[tuple[float, float], ...] = ()
-    """When the lag jumps and by how much, in seconds."""
-
-    @property
-    def drifts(self) -> bool:
-        return self.lag is not None and len(self.lag.times) > 1
-
-    @property
-    def latency(self) -> float | None:
-        """The lag in seconds, if it is steady enough to be a delay within one recorder."""
-        if self.lag is None:
-            return 0.0
-        return float(self.lag.values[0]) if np.ptp(self.lag.values) < LEAST_DRIFT else None
 
 
 def seem_in_step(reference: Track, other: Track) -> bool:
@@ -55,44 +40,59 @@ def seem_in_step(reference: Track, other: Track) -> bool:
         links = link_up(patterns, [1, 3, 8, 24])
         agreement = abs(links.weights @ np.sign(links.delay)) / (links.weights.sum() + 1e-9)
         lags, cosines = patterns.mean_correlation()
-        is_far = abs(lags[np.abs(cosines).argmax()]) > ACROSS_A_ROOM
-        if is_far or _offset(lags, cosines) != 0 or agreement > ONE_SIDED:
+        heights = np.abs(cosines)
+        is_shared = heights.max() > SHARED * np.median(heights)
+        is_far = abs(lags[heights.argmax()]) > ACROSS_A_ROOM
+        if is_far or not is_shared or _offset(lags, cosines) != 0 or agreement > ONE_SIDED:
             return False
     return True
 
 
-def find_clock(reference: Track, other: Track) -> Clock | None:
-    """The clock of `other`, or None if the two share no sound."""
-    coarse = coarse_lag(reference, other)
-    read = find_patterns(reference, other, coarse)
-    patterns, cuts = _with_jumps(read.at(_first_lags(read)), read.lags)
-    if (offset := _offset(*patterns.mean_correlation(), -patterns.lags.mean())) is None:
-        return None
-    lags = patterns.lags + offset
+def find_lag(reference: Track, other: Track, pieces: list[Piece], usual: float = 0.0) -> Curve:
+    """The lag of `other`, from these pieces. It is `usual` if the places explain the rest."""
+    parts = [_read(reference, other, piece, piece.lag) for piece in pieces]
+    read, known = Patterns.joined(parts), np.cumsum([len(part.lags) for part in parts[:-1]])
+    patterns, cuts = _with_jumps(read.at(_first_lags(read)), read.lags, known.tolist())
+    moments = dict(zip(known.tolist(), (piece.stop for piece in pieces), strict=False))
+    moments = {k: moments.get(k, patterns.times[k - 1 : k + 1].mean()) for k in cuts}
+    lags = patterns.lags + _offset(*patterns.mean_correlation(), usual - patterns.lags.mean())
     # Within a segment, the drift has blurred the patterns. Without it they are sharp.
-    corrected = replace(other, lag=_curve(patterns.times, lags, cuts))
-    sharp = replace(find_patterns(reference, corrected, Curve.constant(0)), lags=lags)
+    corrected = replace(other, lag=_curve(patterns.times, lags, moments))
+    parts = [_read(reference, corrected, piece, Curve.constant(0)) for piece in pieces]
+    sharp = replace(Patterns.joined(parts), lags=lags)
     lags, links = fit_lags(sharp, cuts, nearest=len(lags))
-    is_late = np.abs(lags).min() > LATE
-    if cuts or (_left_by(lags, links) < UNEXPLAINED and np.ptp(lags) > LEAST_DRIFT):
-        jumps = tuple(
-            (
-                float(sharp.times[k - 1 : k + 1].mean()) + JUMP_SECONDS / 2,
-                float(lags[k] - lags[k - 1]),
-            )
-            for k in cuts
-        )
-        return Clock(_curve(sharp.times, lags, cuts), jumps)
+    if cuts or _is_drift(sharp, lags, links):
+        return _extended(_curve(patterns.times, lags, moments), other.n_samples / other.sample_rate)
     lag = round(lags.mean() * other.sample_rate) / other.sample_rate
-    return Clock(Curve.constant(lag) if is_late else None)
+    return Curve.constant(lag if np.abs(lags - usual).min() > LATE else usual)
 
 
-def _offset(lags: np.ndarray, cosines: np.ndarray, usual: float = 0.0) -> float | None:
-    """Seconds to add to the lags: `usual` if that is plausible, and None if no sound is shared."""
-    heights = np.abs(cosines)
-    if heights.max() <= SHARED * np.median(heights):
-        return None
-    mass = np.cumsum(heights**4)
+def latency(lag: Curve) -> float:
+    """The lag in seconds if it is steady, as a delay within one recorder is; and else NaN."""
+    return float(lag.values[0]) if np.ptp(lag.values) < LEAST_DRIFT else np.nan
+
+
+def without_jumps(lag: Curve) -> Curve:
+    """What drift makes of a lag, against the time in which both recorders ran."""
+    steps, rises = np.diff(lag.times), np.diff(lag.values)
+    drifts = (np.abs(rises) > HELD_DRIFT * steps) & (np.abs(rises) < 0.5 * steps)
+    return Curve(np.cumsum([0, *steps[drifts]]), np.cumsum([0, *rises[drifts]]))
+
+
+def drift(lag: Curve) -> float:
+    """The mean, in seconds per second."""
+    steady = without_jumps(lag)
+    return float(steady.values[-1] / (steady.times[-1] or 1))
+
+
+def _read(reference: Track, other: Track, piece: Piece, lag: Curve) -> Patterns:
+    start = round(piece.start * reference.sample_rate)
+    return find_patterns(reference, other, lag, start, piece.stop - piece.start)
+
+
+def _offset(lags: np.ndarray, cosines: np.ndarray, usual: float = 0.0) -> float:
+    """Seconds to add to the lags: `usual` if that is plausible."""
+    mass = np.cumsum(cosines.astype(float) ** 4) + 1e-300
     earliest, latest = lags[np.searchsorted(mass / mass[-1], [ARRIVALS, 1 - ARRIVALS])]
     return usual if earliest - LATE < usual < latest + LATE else float(earliest + latest) / 2
 
@@ -110,28 +110,59 @@ def _first_lags(patterns: Patterns) -> np.ndarray:
     return lags + patterns.lags[0]
 
 
-def _with_jumps(patterns: Patterns, coarse: np.ndarray) -> tuple[Patterns, list[int]]:
-    """Fit the lags. Where no link crosses, they may have jumped. A cut is the segment after."""
-    lags, links = fit_lags(patterns, [], nearest=1)
-    kept = links.kept(lags)
-    ends = np.bincount(kept.first + 1, minlength=len(lags) + 1)
-    crossing = np.cumsum(ends - np.bincount(kept.second + 1, minlength=len(lags) + 1))
-    linked = np.union1d(kept.first, kept.second)
-    pieces = np.split(linked, np.flatnonzero(crossing[linked[1:]] == 0) + 1)
-    patterns, cuts = patterns.at(lags), []
-    for after in pieces[1:]:
-        before = linked[linked < after[0]]
-        sides = (spread(side.tolist(), JUMP_SEGMENTS) for side in (before, after))
-        shift, likeness = patterns.shift(*map(np.array, sides))
-        lags = patterns.lags.copy()
-        missed = np.median((coarse - lags)[after]) - np.median((coarse - lags)[before]) - shift
-        shift += patterns.period * round(missed / patterns.period)
-        if abs(shift) > LATE and likeness > JUMP_LIKENESS * np.median(kept.likeness):
-            cuts.append(int(before[-1] + after[0] + 1) // 2)
-            lags[cuts[-1] :] += shift
-            patterns = patterns.at(lags)
-    lags = fit_lags(patterns, cuts, nearest=1)[0] if cuts else patterns.lags
-    return patterns.at(lags + np.median((coarse - lags)[linked]) if len(linked) else coarse), cuts
+def _with_jumps(
+    patterns: Patterns, coarse: np.ndarray, cuts: list[int]
+) -> tuple[Patterns, list[int]]:
+    """Fit the lags. They jump at these cuts, and maybe where no link crosses.
+
+    A cut is the segment after a jump.
+    """
+    patterns, links = _fitted(patterns, cuts)
+    if cuts:
+        for cut, end in pairwise([*cuts, len(coarse)]):
+            patterns = _jumped(patterns, cut, _jump(patterns, coarse, links, cut, end)[0])
+        patterns, links = _fitted(patterns, cuts)
+    found = []
+    for cut, end in pairwise([*links.breaks(len(coarse)), len(coarse)]):
+        shift, likeness = _jump(patterns, coarse, links, cut, end)
+        if abs(shift) > LATE and likeness > JUMP_LIKENESS * np.median(links.likeness):
+            patterns = _jumped(patterns, cut, shift)
+            found.append(cut)
+    if found:
+        patterns, links = _fitted(patterns, cuts := sorted({*cuts, *found}))
+    linked = links.among(np.arange(len(coarse)))
+    return patterns.at(patterns.lags + np.median((coarse - patterns.lags)[linked])), cuts
+
+
+def _fitted(patterns: Patterns, cuts: list[int]) -> tuple[Patterns, Links]:
+    lags, links = fit_lags(patterns, cuts, nearest=1)
+    return patterns.at(lags), links.kept(lags)
+
+
+def _jump(
+    patterns: Patterns, coarse: np.ndarray, links: Links, cut: int, end: int
+) -> tuple[float, float]:
+    """What the lags lack from a cut to `end`, and how alike that makes its two sides."""
+    before, after = links.among(np.arange(cut)), links.among(np.arange(cut, end))
+    tried = (np.array(spread(side.tolist(), JUMP_SEGMENTS)) for side in (before, after))
+    shift, likeness = patterns.shift(*tried)
+    errors = coarse - patterns.lags
+    missed = np.median(errors[after]) - np.median(errors[before]) - shift
+    return shift + patterns.period * round(missed / patterns.period), likeness
+
+
+def _jumped(patterns: Patterns, cut: int, shift: float) -> Patterns:
+    return patterns.at(patterns.lags + shift * (np.arange(len(patterns.lags)) >= cut))
+
+
+def _is_drift(patterns: Patterns, lags: np.ndarray, links: Links) -> bool:
+    """Whether these lags explain the recording better than a steady one does."""
+    if np.ptp(lags) < LEAST_DRIFT or _left_by(lags, links) > UNEXPLAINED:
+        return False
+    drifting, steady = (
+        patterns.at(each).likeness for each in (lags, np.full_like(lags, lags.mean()))
+    )
+    return drifting > steady * (1 + BY_CHANCE / comb(len(lags), 2))
 
 
 def _left_by(lags: np.ndarray, links: Links) -> float:
@@ -145,12 +176,28 @@ def _left_by(lags: np.ndarray, links: Links) -> float:
     return float(left / (whole + 1e-12))
 
 
-def _curve(times: np.ndarray, lags: np.ndarray, cuts: list[int]) -> Curve:
-    """Through the segments' lags: on to both ends of the recording, with a jump at each cut."""
-    if len(times) < 2:
-        return Curve(times, lags)
-    places = np.repeat(cuts, 2).astype(int)
-    middles = (times[places] + times[places - 1]) / 2
-    times = np.insert(times, places, middles + np.tile([0, JUMP_SECONDS], len(cuts)))
-    lags = np.insert(lags, places, lags[places - np.tile([1, 0], len(cuts))])
-    return Curve(*(np.pad(each, 2, "reflect", reflect_type="odd") for each in (times, lags)))
+def _curve(times: np.ndarray, lags: np.ndarray, moments: dict[int, float]) -> Curve:
+    """Through the segments' lags, and on past both ends. At each cut's moment, it jumps.
+
+    It rises at once, past what the reference missed. It falls as time passes, which is a pause.
+    """
+    parts = [
+        Curve(*(np.pad(each[a:b], 2, "reflect", reflect_type="odd") for each in (times, lags)))
+        for a, b in pairwise([0, *moments, len(times)])
+    ]
+    knots, start = [], parts[0].times[0]
+    for part, following, moment in zip(parts, parts[1:], moments.values(), strict=False):
+        knots.append(part.between(start, stop := max(moment, start + JUMP_SECONDS)))
+        jump = following(np.array(stop)) - knots[-1].values[-1]
+        jump = following(np.array(stop + max(0, -jump))) - knots[-1].values[-1]
+        start = stop + max(JUMP_SECONDS, -jump)
+    knots.append(parts[-1].between(start, max(start + JUMP_SECONDS, parts[-1].times[-1])))
+    return Curve(np.hstack([k.times for k in knots]), np.hstack([k.values for k in knots]))
+
+
+def _extended(lag: Curve, seconds: float) -> Curve:
+    """On to both ends of a recording of this length, at its mean drift."""
+    first, last = (lag.times + lag.values)[[0, -1]]
+    before, after = np.array([max(first, 0), max(seconds - last, 0)]) + JUMP_SECONDS
+    times = np.array([lag.times[0] - before, *lag.times, lag.times[-1] + after])
+    return Curve(times, lag(times) + drift(lag) * (times - times.clip(*lag.times[[0, -1]])))

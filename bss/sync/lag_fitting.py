@@ -17,7 +17,9 @@ from .patterns import Links, Patterns
 GROWTH = 3  # of the links' reach
 # The weight of the lag's curvature, in links: from a clock that wanders fast to a steady one. The
 # stiffest is taken whose misfit is within this factor of the least.
-STIFFNESSES, TOLERANCE = (1e3, 1e5, 1e7, 1e9), 1.1
+STIFFNESSES, TOLERANCE = (1e1, 1e3, 1e5, 1e7, 1e9), 1.1
+# The least stiff follows a step in the drift, but talkers' heads too, so its misfit counts more.
+HANDICAP = 1.5
 REWEIGHTINGS = 3
 NEAR = 4  # segments: links this short are in the preconditioner
 
@@ -35,12 +37,13 @@ def fit_lags(patterns: Patterns, cuts: list[int], nearest: int) -> tuple[np.ndar
         shortest, reach = reach + 1, max(1, GROWTH * reach)
         measured.append(patterns.links(shortest, reach))
         if nearest < reach < count - 1:
-            lags = _solve(patterns.lags, Links.joined(measured), cuts, STIFFNESSES[0])
+            lags = _solve(patterns.lags, Links.joined(measured), cuts, STIFFNESSES[1])
             patterns = patterns.at(lags)
     links, fits = Links.joined(measured), [patterns.lags]
     for stiffness in STIFFNESSES:
         fits.append(_solve(fits[-1], links, cuts, stiffness))
     misfits = [links.weights @ np.abs(links.errors(lags)).clip(max=1e-4) for lags in fits[1:]]
+    misfits[0] *= HANDICAP
     return fits[1 + np.flatnonzero(misfits <= TOLERANCE * min(misfits))[-1]], links
 
 

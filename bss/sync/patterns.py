@@ -57,6 +57,18 @@ class Links:
         errors = np.abs(self.errors(lags))
         return 1 / (1 + (errors / (np.median(errors) + SURE)) ** 2) if len(errors) else errors
 
+    def among(self, segments: np.ndarray) -> np.ndarray:
+        """Those of these segments that are linked, or all if none is."""
+        linked = np.intersect1d(segments, [self.first, self.second])
+        return linked if len(linked) else segments
+
+    def breaks(self, count: int) -> list[int]:
+        """Of so many segments, the middle of each stretch between linked ones that none crosses."""
+        begun, ended = (np.bincount(e + 1, minlength=count + 1) for e in (self.first, self.second))
+        linked = np.union1d(self.first, self.second)
+        is_open = np.cumsum(begun - ended)[linked[1:]] == 0
+        return ((linked[:-1] + linked[1:] + 1)[is_open] // 2).tolist()
+
     def kept(self, lags: np.ndarray) -> Links:
         """Those that are surely one talker at one lag."""
         sure = (self.trust(lags) > 0.1) & (self.likeness > 0.7 * np.median([0, *self.likeness]))
@@ -73,6 +85,11 @@ class Patterns:
     lags: np.ndarray
     """(segments,): seconds that are already taken out of `values`."""
 
+    @classmethod
+    def joined(cls, parts: Sequence[Patterns]) -> Patterns:
+        values, times, lags = zip(*((p.values, p.times, p.lags) for p in parts), strict=True)
+        return cls(np.vstack(values), parts[0].hertz, np.hstack(times), np.hstack(lags))
+
     def at(self, lags: np.ndarray) -> Patterns:
         """With these lags taken out instead."""
         return replace(self, values=self.values * steering(self.lags - lags, self.hertz), lags=lags)
@@ -81,6 +98,13 @@ class Patterns:
     def period(self) -> float:
         """Seconds: lags that differ by this give the same patterns."""
         return 1 / float(self.hertz[1] - self.hertz[0])
+
+    @property
+    def likeness(self) -> float:
+        """The sum of the cosines between all segments, which is highest at the true lags."""
+        return float(
+            np.linalg.norm(self.values.sum(axis=0)) ** 2 - np.linalg.norm(self.values) ** 2
+        )
 
     def links(self, nearest: int, farthest: int) -> Links:
         """From each segment to the most alike of those so far ahead. The lags must nearly fit."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import scipy.fft
@@ -14,6 +14,7 @@ from ..stft import Stft
 
 TAPS, PHASES, KAISER_BETA = 48, 2048, 7.0  # errors stay 60 dB down, to 90% of the band
 BLOCK = 1 << 18  # samples read together
+ROUNDING = 1e-8  # seconds: lags that differ by less are the same
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,33 @@ class Curve:
         near = slice(max(0, min(first, last) - 1), last + 1)  # or each call would scan all of it
         return np.interp(times, self.times[near], self.values[near])
 
+    def between(self, start: float, stop: float) -> Curve:
+        times = np.array([start, *self.times[(start < self.times) & (self.times < stop)], stop])
+        return Curve(times, self(times))
+
+    def inverse(self) -> Curve:
+        """Of a lag: that of the common clock, at the recorder's times."""
+        return Curve(np.maximum.accumulate(self.times + self.values), -self.values)
+
+    def after(self, lag: Curve) -> Curve:
+        """This lag, on a clock against which its own has that `lag`."""
+        times = np.union1d(lag.times, self.times + lag.inverse()(self.times))
+        return Curve(times, lag(times) + self(times + lag(times)))
+
+    @cached_property
+    def pauses(self) -> np.ndarray:
+        """(pauses, 2): from when to when a lag falls as fast as time passes."""
+        return self._runs(np.diff(self.values) < -0.5 * np.diff(self.times))
+
+    @cached_property
+    def skips(self) -> np.ndarray:
+        """(skips, 2): the instants in which a lag leaps over some of the recording."""
+        return self._runs(np.diff(self.values) > 0.5 * np.diff(self.times))
+
+    def _runs(self, chosen: np.ndarray) -> np.ndarray:
+        ends = np.flatnonzero(np.diff(chosen, prepend=0, append=0)).reshape(-1, 2)
+        return self.times[ends[np.ptp(self.values[ends], axis=1) > ROUNDING]]
+
 
 @dataclass(frozen=True)
 class Track:
@@ -44,11 +72,13 @@ class Track:
     """Seconds by which a sound comes later in the signal than on the common clock."""
     gain: Curve | None = None
     """The natural logarithm of the gain to undo, on the common clock."""
+    length: int | None = None
+    """Samples of the common clock, if they are not as many as the signal's."""
 
     @property
     def n_samples(self) -> int:
-        """As recorded."""
-        return self.signal.shape[1]
+        """On the common clock."""
+        return self.length or self.signal.shape[1]
 
     @property
     def is_corrected(self) -> bool:
@@ -56,36 +86,37 @@ class Track:
 
     def ran(self, samples: np.ndarray) -> np.ndarray:
         """Whether the recorder ran at these samples of the common clock."""
-        lags = self.lag(samples / self.sample_rate) * self.sample_rate if self.lag else 0
-        return (samples + lags > -1) & (samples + lags < self.n_samples)
+        lag, times = self.lag or Curve.constant(0), samples / self.sample_rate
+        places = samples + lag(times) * self.sample_rate
+        return (places > -1) & (places < self.signal.shape[1]) & ~self._paused(times)
 
     def corrected(self, lag: Curve | None = None, gain: Curve | None = None) -> Track:
         """With a lag, or then a gain, undone as well."""
         if lag and self.lag:
-            times = np.union1d(lag.times, self.lag.times - lag(self.lag.times))
-            lag = Curve(times, lag(times) + self.lag(times + lag(times)))
+            lag = self.lag.after(lag)
         return replace(self, lag=lag or self.lag, gain=gain or self.gain)
 
     def undone(self, samples: np.ndarray) -> np.ndarray:
         """From samples like those that `read` gives, back to the recorder's clock and gain."""
         if self.gain:
             samples = samples * np.exp(self.gain(np.arange(len(samples)) / self.sample_rate))
-        back = None
-        if self.lag:
-            back = Curve(np.maximum.accumulate(self.lag.times + self.lag.values), -self.lag.values)
+        back = self.lag and self.lag.inverse()
         return Track(samples[None], 0, self.sample_rate, lag=back).read(0, len(samples))
 
     def read(self, start: int, stop: int) -> np.ndarray:
         """Samples of the common clock. They are zero where the recorder did not run."""
-        if not self.is_corrected:
+        if not self.is_corrected or stop <= start:
             return self._recorded(start, stop)
         times = np.arange(start, stop) / self.sample_rate
-        if self.lag is None or stop <= start:
-            samples = self._recorded(start, stop)
+        lags = self.lag(times) * self.sample_rate if self.lag else np.zeros(1)
+        shift = round(lags[0])
+        if np.abs(lags - shift).max() < 0.5 / PHASES:
+            samples = self._recorded(start + shift, stop + shift)
         else:
-            places = (times + self.lag(times)) * self.sample_rate
+            places = np.arange(start, stop) + lags
             first, last = int(places.min()) - TAPS, int(places.max()) + TAPS
             samples = _interpolate(self._recorded(first, last), places - first, _sinc_table())
+            samples[self._paused(times)] = 0
         return samples if self.gain is None else samples * np.exp(-self.gain(times))
 
     def spectra(self, stft: Stft, start: int, n_frames: int, bins: slice) -> np.ndarray:
@@ -101,9 +132,14 @@ class Track:
         frames = sliding_window_view((samples / peak).astype(np.float32), stft.length)[:: stft.hop]
         return scipy.fft.rfft(frames * stft.taper().astype(np.float32))[:, bins], peak
 
+    def _paused(self, times: np.ndarray) -> np.ndarray:
+        if not self.lag or not len(self.lag.pauses):
+            return np.zeros(np.shape(times), bool)
+        return np.searchsorted(self.lag.pauses.ravel(), times + ROUNDING) % 2 == 1
+
     def _recorded(self, start: int, stop: int) -> np.ndarray:
         samples = np.zeros(max(0, stop - start))
-        first, last = max(start, 0), min(stop, self.n_samples)
+        first, last = max(start, 0), min(stop, self.signal.shape[1])
         if first < last:
             samples[first - start : last - start] = self.signal[:, first:last][self.channel]
             if self.is_corrected:
