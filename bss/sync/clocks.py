@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from ..sampling import spread
 from ..spatial import steering
 from .lag_fitting import fit_lags, link_up
-from .offsets import Piece
+from .offsets import MAX_DRIFT, Piece
 from .patterns import Links, Patterns, find_patterns
 from .tracks import Curve, Track
 
@@ -25,7 +25,7 @@ ONE_SIDED = 0.45  # links that agree in sign by this margin may be drift, or els
 # and change by these seconds.
 UNEXPLAINED, LEAST_DRIFT = 0.5, 3e-5
 BY_CHANCE = 2  # pairs of segments' worth of likeness, which a fit may gain where there is no drift
-RATES = np.arange(-400, 401, 10) * 1e-6  # of drift. Most quartz clocks are within 100 ppm.
+RATES = np.linspace(-MAX_DRIFT, MAX_DRIFT, 81)  # of drift
 RATE_SEGMENTS, RATE_DISTANCES = 41, (1, 2, 4)  # over which the first estimate of a rate is made
 HELD_DRIFT = 1e-10  # less is rounding, in a lag that is held where nothing was shared
 JUMP_SECONDS = 1e-6  # that a jump takes, since the lag is a function of time
@@ -92,9 +92,14 @@ def _read(reference: Track, other: Track, piece: Piece, lag: Curve) -> Patterns:
 
 def _offset(lags: np.ndarray, cosines: np.ndarray, usual: float = 0.0) -> float:
     """Seconds to add to the lags: `usual` if that is plausible."""
-    mass = np.cumsum(cosines.astype(float) ** 4) + 1e-300
-    earliest, latest = lags[np.searchsorted(mass / mass[-1], [ARRIVALS, 1 - ARRIVALS])]
-    return usual if earliest - LATE < usual < latest + LATE else float(earliest + latest) / 2
+
+    def arrivals(power: int) -> np.ndarray:
+        mass = np.cumsum(cosines.astype(float) ** power) + 1e-300
+        return lags[np.searchsorted(mass / mass[-1], [ARRIVALS, 1 - ARRIVALS])]
+
+    earliest, latest = arrivals(4)
+    # A higher power favours the direct sound over the echoes, and so finds the middle better.
+    return usual if earliest - LATE < usual < latest + LATE else float(arrivals(6).mean())
 
 
 def _first_lags(patterns: Patterns) -> np.ndarray:

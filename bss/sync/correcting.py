@@ -33,7 +33,7 @@ class Corrector:
         if len(groups) < 2:
             return channels
         self._sketches = {group[0]: sketch(self.tracks[group[0]]) for group in groups}
-        for main in sorted(groups, key=len, reverse=True):
+        for main in sorted(groups, key=len, reverse=True)[:2]:  # the first may be a remote guest
             lags = self._lags(main, groups)
             if len(main) > 1 or len(lags) > 1:
                 break

@@ -13,6 +13,7 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import convolve1d, uniform_filter1d
 
+from ..compiled.threads import map_threads
 from ..spatial import peak
 from .sketches import Sketch, coherence
 from .tracks import Curve
@@ -28,8 +29,8 @@ SWITCH = 6.0  # of them over `HELD`, which a piece must gather: more than any on
 PROBES = 12  # blocks that are sought in any case, and that may then be sought in vain
 PATIENCE = 30  # blocks in a row without a match, after which a course is given up
 MAX_DRIFT = 400e-6  # most quartz clocks are within 100 ppm
-WHITE_POWER = 0.55  # of a sketch's samples, wherever its track is not digitally silent
-FFT_SIZE = 1 << 15  # several blocks
+LEAST_CHANCE = 0.55  # of a probe's power: about half of what unrelated sound gives it
+FFT_SIZE, BATCH = 1 << 15, 8  # of the overlap-save correlation; so many stay in the cache
 
 
 @dataclass(frozen=True)
@@ -149,10 +150,14 @@ def _energies(long: np.ndarray, short: np.ndarray, cell: int) -> np.ndarray:
     size = min(FFT_SIZE, scipy.fft.next_fast_len(len(long) + cell, real=True))
     step, count = (size - len(short)) // cell * cell, (len(long) - len(short)) // cell
     parts = sliding_window_view(np.pad(long, (0, size)), size)[: count * cell : step]
-    spectra = scipy.fft.rfft(parts)
-    spectra *= scipy.fft.rfft(short, size).conj()
-    cells = scipy.fft.irfft(spectra, size, overwrite_x=True)[:, :step].reshape(len(parts), -1, cell)
-    return np.einsum("pcl,pcl->pc", cells, cells).ravel()[:count] / cell
+    matched = scipy.fft.rfft(short, size).conj()
+
+    def energies(first: int) -> np.ndarray:
+        spectra = scipy.fft.rfft(parts[first : first + BATCH]) * matched
+        cells = scipy.fft.irfft(spectra, size)[:, :step].reshape(len(spectra), -1, cell)
+        return np.einsum("pcl,pcl->pc", cells, cells).ravel() / cell
+
+    return np.concatenate(map_threads(energies, range(0, len(parts), BATCH)))[:count]
 
 
 def _standardised(energies: np.ndarray, power: float, cell: int) -> np.ndarray:
@@ -163,7 +168,7 @@ def _standardised(energies: np.ndarray, power: float, cell: int) -> np.ndarray:
     window = np.hanning(round(2 * ECHOES / CELL) + 1)
     window /= window.sum()
     around = uniform_filter1d(energies, round(2 * BASELINE / CELL))
-    chance = np.maximum(around, WHITE_POWER * power) + 1e-9
+    chance = np.maximum(around, LEAST_CHANCE * power) + 1e-9
     return (convolve1d(energies, window) / chance - 1) / np.sqrt(2 * (window @ window) / cell)
 
 

@@ -18,6 +18,7 @@ from .tracks import Track
 # Seconds from the end of a recorder's file to the start of its next, on another recorder's clock.
 # Coarse lags err by less than the first, and a recorder opens a file in less than the second.
 SEAM = -0.1, 2.0
+CALL = "For a call's files that start together, use --no-sync (in Python, correct=False)"
 
 
 @dataclass(eq=False)
@@ -115,7 +116,10 @@ def of_one_occasion(recorders: list[Recorder], needed: Sequence[int | None]) -> 
 
 
 def why_useless(recorder: Recorder) -> str:
-    return "it shares no sound with the others" if recorder.channels else "it is silent"
+    if not recorder.channels:
+        return "it is silent"
+    cause = "it shares no sound with the others"
+    return f"{cause}. {CALL}" if recorder.sketch.holds_speech else cause
 
 
 def _groups(recorders: list[Recorder]) -> list[list[Recorder]]:
@@ -143,6 +147,5 @@ def _refusal(kept: list[Recorder], rest: list[Recorder]) -> str:
     apart, home = (" and ".join(recorder.name for recorder in each) for each in (rest, kept))
     return (
         f"{apart} {'share' if len(rest) > 1 else 'shares'} no sound with {home}, or too little;"
-        " give only recordings that were made in one room at one time. If these are the parties"
-        " of a call and start together, use --no-sync (in Python, correct=False)"
+        f" give only recordings that were made in one room at one time. {CALL}"
     )

@@ -46,6 +46,8 @@ class Timeline:
         pieces = beside.shared_with(recorder)
         if self.lags[beside].values.any():
             pieces = find_pieces(sketch(placed), recorder.sketch)
+        if not pieces:
+            raise ValueError(f"{recorder.name} shares too little sound with {beside.name}")
         lag = find_lag(placed, recorder.leader, pieces, usual=-self.origin)
         old_clock, lag = _opened(lag, self.sample_rate)
         wider = replace(self, lags=self._against(old_clock).lags | {recorder: lag})
