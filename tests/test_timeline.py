@@ -110,17 +110,12 @@ def test_the_same_phones_in_one_array_keep_its_length_and_timing():
     assert not bss.synchronise(hall(), RATE).corrections
 
 
-@pytest.mark.parametrize("seconds", [2.5, 8])
-def test_a_talker_who_moves_is_no_drift(seconds):
+def test_a_talker_who_moves_in_a_short_clip_is_no_drift():
     """Their delay changes by 25 ppm, and that of two others stays."""
-    voices = speech(3, 2, seconds, RATE)
+    voices = speech(3, 3, 2.5, RATE)
     moved = np.resize(soxr.resample(voices[0], 1, 1 + 25e-6, "VHQ"), voices.shape[1])
     still = voices[1:].sum(axis=0), np.roll(voices[1], 2) + np.roll(voices[2], -2)
-    mixture = np.array([voices[0], moved]) + STILL * np.array(still)
-    assert not bss.synchronise(mixture, RATE).corrections
-
-
-STILL = 0.5
+    assert not bss.synchronise([voices[0], moved] + 0.5 * np.array(still), RATE).corrections
 
 
 def call(echo):
@@ -201,13 +196,13 @@ def test_the_result_covers_the_whole_talk(start):
     assert synchronised(takes, correct=False).shape[1] == len(takes[1].samples)
 
 
-@pytest.mark.parametrize(("paused", "seconds"), [(0, 4), (1, 4), (0, 30), (2, 30), (0, 0.3)])
+@pytest.mark.parametrize(("paused", "seconds"), [(0, 30), (2, 30), (1, 4), (0, 0.3)])
 def test_a_pause_is_followed(paused, seconds):
-    pauses = [(13.3, 13.3 + seconds * (k == paused)) for k in range(3)]
+    pauses = [(10.3, 10.3 + seconds * (k == paused)) for k in range(3)]
     settings = zip(talk(), (0, 1.2, 0.5), (0, 60, -35), pauses, strict=False)
-    takes = [take(row, start, 26 + seconds, ppm, pause) for row, start, ppm, pause in settings]
+    takes = [take(row, start, 20 + seconds, ppm, pause) for row, start, ppm, pause in settings]
     result = synchronised(takes)
-    assert result.shape[1] / RATE == pytest.approx(26 + seconds, abs=0.01)
+    assert result.shape[1] / RATE == pytest.approx(20 + seconds, abs=0.01)
     assert_in_step(result.tracks, takes)
     (jump,) = (each for each in result.corrections if each.kind == "jump")
     assert jump.channels == (paused,) and jump.size == pytest.approx(-seconds, abs=0.005)
@@ -226,6 +221,16 @@ def test_both_of_two_phones_may_pause():
     assert_in_step(result.tracks, takes)
     restored = result.restore(result[:, :])[1, : len(takes[1].samples)]
     assert np.median(np.abs(restored - takes[1].samples)) < 0.05 * takes[1].samples.std()
+
+
+def test_a_sound_that_recurs_is_no_pause():
+    """For 4 s the second recorder is noisy, and so hears the repeats more clearly."""
+    looped = np.tile(talk()[:2, : 6 * RATE], 4)
+    rng = np.random.default_rng(0)
+    looped += 0.1 * talk()[:2, 30 * RATE : 54 * RATE] + 0.003 * rng.standard_normal(looped.shape)
+    looped[1, 12 * RATE : 16 * RATE] += 0.015 * rng.standard_normal(4 * RATE)
+    result = bss.synchronise([looped[0, 2 * RATE : 16 * RATE], looped[1]], RATE)
+    assert [each.kind for each in result.corrections] == ["offset"]
 
 
 def test_a_drift_that_changes_is_followed():

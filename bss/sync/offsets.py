@@ -173,7 +173,11 @@ def _standardised(energies: np.ndarray, power: float, cell: int) -> np.ndarray:
 
 
 def _best_path(scores: np.ndarray) -> np.ndarray:
-    """Viterbi: each block's course, where a change of course costs `SWITCH`."""
+    """Viterbi: each block's course, where a change of course costs `SWITCH`.
+
+    High scores are compressed, so that a course which holds is not left for a sound that recurs.
+    """
+    scores = np.minimum(scores, SWITCH) + SWITCH * np.log(np.maximum(scores / SWITCH, 1))
     totals, origins = np.zeros(len(scores)), []
     for column in scores.T:
         stays = totals >= totals.max() - SWITCH
