@@ -14,7 +14,7 @@ from scipy.signal import fftconvolve
 
 import bss
 from bss.cli import main
-from bss.sync import stage
+from bss.sync import assembly
 from bss.sync.tracks import Curve, Track
 
 RATE = 8000
@@ -23,7 +23,7 @@ RATE = 8000
 @pytest.fixture(autouse=True)
 def steady_gains(monkeypatch):
     """Gains have their own tests, and would take most of the time."""
-    monkeypatch.setattr(stage, "find_gains", lambda tracks: [None] * len(tracks))
+    monkeypatch.setattr(assembly, "find_gains", lambda tracks: [None] * len(tracks))
 
 
 def heard(dry, rt60, direct, seed):
@@ -198,7 +198,7 @@ def test_the_result_covers_the_whole_talk(start):
 
 @pytest.mark.parametrize(("paused", "seconds"), [(0, 30), (2, 30), (1, 4), (0, 0.3)])
 def test_a_pause_is_followed(paused, seconds):
-    pauses = [(10.3, 10.3 + seconds * (k == paused)) for k in range(3)]
+    pauses = [(13.3, 13.3 + seconds * (k == paused)) for k in range(3)]
     settings = zip(talk(), (0, 1.2, 0.5), (0, 60, -35), pauses, strict=False)
     takes = [take(row, start, 20 + seconds, ppm, pause) for row, start, ppm, pause in settings]
     result = synchronised(takes)

@@ -1,6 +1,8 @@
 """A stage in front of the methods: it puts all channels on one clock, at a steady gain.
 
-stage.py        `synchronise`, and its result
+stage.py        `synchronise`, and the checks of its arguments
+assembly.py     its steps, in order
+synchronised.py its result
 correcting.py   one recorder's channels: what is moved against what, and what is left out
 recorders.py    which files are one recorder's, and which belong to the occasion
 seams.py        whether one file continues another
@@ -17,6 +19,7 @@ corrections.py  the report
 tracks.py       a channel, read through its corrections
 """
 
-from .stage import Synchronised, synchronise
+from .stage import synchronise
+from .synchronised import Synchronised
 
 __all__ = ["Synchronised", "synchronise"]

@@ -1,4 +1,4 @@
-"""How one recorder's clock runs against another's: its offset, its drift, and samples it lost."""
+"""How one recorder's clock runs against another's: its offset, its drift, and its jumps."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -53,8 +53,8 @@ def find_lag(reference: Track, other: Track, pieces: list[Piece], usual: float =
     parts = [_read(reference, other, piece, piece.lag) for piece in pieces]
     read, known = Patterns.joined(parts), np.cumsum([len(part.lags) for part in parts[:-1]])
     patterns, cuts = _with_jumps(read.at(_first_lags(read)), read.lags, known.tolist())
-    moments = dict(zip(known.tolist(), (piece.stop for piece in pieces), strict=False))
-    moments = {k: moments.get(k, patterns.times[k - 1 : k + 1].mean()) for k in cuts}
+    stops = dict(zip(known.tolist(), (piece.stop for piece in pieces), strict=False))
+    moments = {k: stops.get(k, patterns.times[k - 1 : k + 1].mean()) for k in cuts}
     lags = patterns.lags + _offset(*patterns.mean_correlation(), usual - patterns.lags.mean())
     # Within a segment, the drift has blurred the patterns. Without it they are sharp.
     corrected = replace(other, lag=_curve(patterns.times, lags, moments))
@@ -107,7 +107,7 @@ def _first_lags(patterns: Patterns) -> np.ndarray:
     values, times = patterns.at(np.zeros_like(patterns.lags)).values, patterns.times
     scores = np.zeros((len(values), len(RATES)), np.float32)
     for distance in (each for each in RATE_DISTANCES if each < len(values)):
-        turned = steering(-RATES * (times[distance] - times[0]), patterns.hertz)
+        turned = steering(-RATES * np.median(times[distance:] - times[:-distance]), patterns.hertz)
         cross = values[distance:] * values[:-distance].conj()
         scores[:-distance] += (cross @ turned.T).real ** 3
     scores = uniform_filter1d(scores, RATE_SEGMENTS, axis=0) + 0.05 * scores.mean(axis=0)
@@ -193,6 +193,7 @@ def _curve(times: np.ndarray, lags: np.ndarray, moments: dict[int, float]) -> Cu
     knots, start = [], parts[0].times[0]
     for part, following, moment in zip(parts, parts[1:], moments.values(), strict=False):
         knots.append(part.between(start, stop := max(moment, start + JUMP_SECONDS)))
+        # The lag drifts during a pause too, so its length is worked out twice.
         jump = following(np.array(stop)) - knots[-1].values[-1]
         jump = following(np.array(stop + max(0, -jump))) - knots[-1].values[-1]
         start = stop + max(JUMP_SECONDS, -jump)
