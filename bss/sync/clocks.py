@@ -48,8 +48,17 @@ def seem_in_step(reference: Track, other: Track) -> bool:
     return True
 
 
-def find_lag(reference: Track, other: Track, pieces: list[Piece], usual: float = 0.0) -> Curve:
-    """The lag of `other`, from these pieces. It is `usual` if the places explain the rest."""
+def find_lag(
+    reference: Track,
+    other: Track,
+    pieces: list[Piece],
+    usual: float = 0.0,
+    is_own_file: bool = False,
+) -> Curve:
+    """The lag of `other`, from these pieces. It is `usual` if the places explain the rest.
+
+    A file that started at another moment has a clock of its own, so its drift needs less proof.
+    """
     parts = [_read(reference, other, piece, piece.lag) for piece in pieces]
     read, known = Patterns.joined(parts), np.cumsum([len(part.lags) for part in parts[:-1]])
     patterns, cuts = _with_jumps(read.at(_first_lags(read)), read.lags, known.tolist())
@@ -61,10 +70,12 @@ def find_lag(reference: Track, other: Track, pieces: list[Piece], usual: float =
     parts = [_read(reference, corrected, piece, Curve.constant(0)) for piece in pieces]
     sharp = replace(Patterns.joined(parts), lags=lags)
     lags, links = fit_lags(sharp, cuts, nearest=len(lags))
-    if cuts or _is_drift(sharp, lags, links):
+    offset = np.abs(lags - usual).min()
+    may_drift = (is_own_file and offset > ACROSS_A_ROOM) or _left_by(lags, links) < UNEXPLAINED
+    if cuts or (may_drift and _is_drift(sharp, lags)):
         return _extended(_curve(patterns.times, lags, moments), other.n_samples / other.sample_rate)
     lag = round(lags.mean() * other.sample_rate) / other.sample_rate
-    return Curve.constant(lag if np.abs(lags - usual).min() > LATE else usual)
+    return Curve.constant(lag if offset > LATE else usual)
 
 
 def latency(lag: Curve) -> float:
@@ -160,9 +171,9 @@ def _jumped(patterns: Patterns, cut: int, shift: float) -> Patterns:
     return patterns.at(patterns.lags + shift * (np.arange(len(patterns.lags)) >= cut))
 
 
-def _is_drift(patterns: Patterns, lags: np.ndarray, links: Links) -> bool:
+def _is_drift(patterns: Patterns, lags: np.ndarray) -> bool:
     """Whether these lags explain the recording better than a steady one does."""
-    if np.ptp(lags) < LEAST_DRIFT or _left_by(lags, links) > UNEXPLAINED:
+    if np.ptp(lags) < LEAST_DRIFT:
         return False
     drifting, steady = (
         patterns.at(each).likeness for each in (lags, np.full_like(lags, lags.mean()))

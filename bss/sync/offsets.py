@@ -26,6 +26,7 @@ BASELINE = 0.5  # seconds of lags to each side, which show what chance gives
 # Chance gives up to 5 in a minute of lags, and real phones across a room give 7 to 35.
 FOUND, HELD = 5.5, 3.5
 SWITCH = 6.0  # of them over `HELD`, which a piece must gather: more than any one block by chance
+TIE_BREAK = 0.01  # of a score: too little to pay for a change of course in an hour
 PROBES = 12  # blocks that are sought in any case, and that may then be sought in vain
 PATIENCE = 30  # blocks in a row without a match, after which a course is given up
 MAX_DRIFT = 400e-6  # most quartz clocks are within 100 ppm
@@ -175,9 +176,10 @@ def _standardised(energies: np.ndarray, power: float, cell: int) -> np.ndarray:
 def _best_path(scores: np.ndarray) -> np.ndarray:
     """Viterbi: each block's course, where a change of course costs `SWITCH`.
 
-    High scores are compressed, so that a course which holds is not left for a sound that recurs.
+    Past half a block's best score, more hardly counts. So a course which holds is not left for a
+    sound that recurs.
     """
-    scores = np.minimum(scores, SWITCH) + SWITCH * np.log(np.maximum(scores / SWITCH, 1))
+    scores = np.minimum(scores, np.maximum(scores.max(axis=0) / 2, SWITCH)) + TIE_BREAK * scores
     totals, origins = np.zeros(len(scores)), []
     for column in scores.T:
         stays = totals >= totals.max() - SWITCH

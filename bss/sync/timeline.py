@@ -48,7 +48,7 @@ class Timeline:
             pieces = find_pieces(sketch(placed), recorder.sketch)
         if not pieces:
             raise ValueError(f"{recorder.name} shares too little sound with {beside.name}")
-        lag = find_lag(placed, recorder.leader, pieces, usual=-self.origin)
+        lag = find_lag(placed, recorder.leader, pieces, -self.origin, is_own_file=True)
         old_clock, lag = _opened(lag, self.sample_rate)
         wider = replace(self, lags=self._against(old_clock).lags | {recorder: lag})
         return wider.starting_at(min(0, wider.span(recorder)[0]))
