@@ -20,6 +20,7 @@ import bss
 from .cases import PEERS, Case, Size
 
 PATIENCE = 60  # seconds for a peer: ssspy tries all N! permutations in every bin
+LONG = 8  # seconds of a call, beside which loading its code counts little
 Call = Callable[[], Any]
 
 
@@ -49,9 +50,9 @@ def give_up(*_: Any) -> None:
 
 
 def timed(call: Call) -> tuple[float, Any]:
-    """The median of the calls after the first, for about 2 s; the first alone if it is as long."""
+    """The median of 2 s of calls after the first, which loads code; or the first, if long."""
     times: list[float] = []
-    while len(times) < 20 and sum(times) < 2:
+    while len(times) < 20 and sum(times[1:]) < 2 and sum(times[:1]) < LONG:
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)
