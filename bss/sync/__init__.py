@@ -14,6 +14,7 @@ patterns.py     links between moments in which the same person talks
 lag_fitting.py  the lag to a microsecond, from those links
 clocks.py       the verdict: in step, late, drifting, or with jumps and pauses
 gains.py        how one track's gain moves against another's
+evidence.py     whether undoing that explains the tracks better
 blame.py        whose gain it is that moves
 corrections.py  the report
 tracks.py       a channel, read through its corrections

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ..spatial import SPEECH_BAND, bins_in, coarse_stft, noise_floor, smoothed
-from .gains import WINDOW, find_gain
+from .gains import WINDOW, Gain, find_gain
 from .tracks import Curve, Track
 
 LOOK = 60.0  # seconds, around the largest change, in which a pair is judged
@@ -19,18 +19,21 @@ def find_gains(tracks: Sequence[Track]) -> list[Curve | None]:
     """The gain to undo on each. In doubt, the first track is taken to be steady."""
     first, *others = tracks
     gains = [find_gain(first, other) for other in others]
-    moving = [gain for gain in gains if gain]
-    if not others or len(moving) < len(others):
-        return [None, *gains]
-    own = Curve(moving[0].times, -moving[0].values)
+    proven = [_if_proven(gain) for gain in gains]
+    if None in gains or not (moving := next(filter(None, proven), None)):
+        return [None, *proven]
+    own = Curve(moving.times, -moving.values)
     is_automatic, is_own = _judge(first, own)
-    gains = [None, *(find_gain(others[0], other) for other in others[1:])]
-    is_own |= None in gains[1:]  # two of the others agree
-    if not is_own:
-        return [None, *moving]
+    among_others = [find_gain(others[0], other) for other in others[1:]]
+    if not is_own and None not in among_others:  # else two of the others agree
+        return [None, *proven]
     before = np.median(own.values[: 4 * REACTION])  # a step is undone to the level before it
     start = 0 if is_automatic else before
-    return [Curve(own.times, own.values - start), *gains]
+    return [Curve(own.times, own.values - start), None, *map(_if_proven, among_others)]
+
+
+def _if_proven(gain: Gain | None) -> Curve | None:
+    return gain.curve if gain and gain.is_proven else None
 
 
 def _judge(track: Track, gain: Curve) -> tuple[bool, bool]:

@@ -105,4 +105,4 @@ def _is_processed(track: Track, microphone: Track, lag: Curve) -> bool:
     if not 0 < abs(latency(lag)) <= MAX_LATENCY:
         return False
     gain = find_gain(microphone, track.corrected(lag=lag), agreement=-np.inf)  # in any band
-    return gain is not None and not is_step(gain.values)
+    return gain is not None and gain.is_proven and not is_step(gain.curve.values)

@@ -6,6 +6,7 @@ every bin, and what all bins then have in common is the gain.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solveh_banded
@@ -17,12 +18,13 @@ from ..scan import SILENCE
 from ..spatial import coarse_stft, noise_floor, phase_transform, smoothed, spherical_kmeans
 from ..stft import Stft
 from ..vectors import unit
+from .evidence import is_better_undone
 from .tracks import Curve, Track, frame_blocks
 
 WINDOW = 0.064  # seconds. In longer ones, a change of talker passes for one of gain.
 BAND_EDGES = 100, 600, 1400, 3000  # hertz. A gain moves all three bands, and movement does not.
 LEARNT_BLOCKS = 12
-MAX_GROUPS, GROUP_FRAMES = 12, 40
+MIN_GROUPS, MAX_GROUPS, GROUP_FRAMES = 3, 12, 40  # with fewer groups, talkers pass for gains
 # A bin counts fully from so many nats of power over the noise floor, and never less than this.
 OVER_NOISE, NOISE_WEIGHT = 3.0, 0.1
 CONCENTRATION = 1.5  # of a bin's weight, about its group's phase difference
@@ -32,6 +34,8 @@ LEAST_CHANGE, AUTOMATIC_CHANGE = 0.002, 0.02
 LEAST_GAIN = 0.027  # nats of deviation, as from a step of 0.5 dB; less does little harm
 MOST_GAIN = 4.0  # nats from lowest to highest. Past 35 dB, it is a loose plug.
 AGREEMENT = 0.7  # each band must follow at least this share of the gain
+LASTING = 0.04  # correlation of phase differences a window apart; an array has 0.08 to 0.3
+TESTED_FRAMES, TESTED_BIN_STEP = 1000, 4  # the sample on which a gain must prove itself
 
 
 @dataclass(frozen=True)
@@ -65,8 +69,15 @@ class _Groups:
         return labels, weights * np.exp(np.float32(CONCENTRATION) * (fit - 1))
 
 
-def find_gain(reference: Track, other: Track, agreement: float = AGREEMENT) -> Curve | None:
-    """Nats by which `other` is louder than usual, or None if that does not clearly change."""
+class Gain(NamedTuple):
+    curve: Curve
+    """Nats by which one track is louder than usual, against the other."""
+    is_proven: bool
+    """Whether the two are better explained with it undone. Else it may be the talkers' doing."""
+
+
+def find_gain(reference: Track, other: Track, agreement: float = AGREEMENT) -> Gain | None:
+    """That of `other`, or None if it does not clearly change."""
     stft = coarse_stft(reference.sample_rate, WINDOW)
     edges = np.searchsorted(stft.frequencies(reference.sample_rate)[:-1], BAND_EDGES)
     n_frames = reference.n_samples // stft.hop + 1
@@ -81,7 +92,9 @@ def find_gain(reference: Track, other: Track, agreement: float = AGREEMENT) -> C
     learnt = spread(range(len(blocks)), LEARNT_BLOCKS)
     sample = dict(zip(learnt, map_threads(read, learnt), strict=True))
     joined = _Bins(*map(np.vstack, zip(*(vars(s).values() for s in sample.values()), strict=True)))
-    if np.isfinite(joined.levels[:, 0]).sum() < GROUP_FRAMES:
+    if np.isfinite(joined.levels[:, 0]).sum() < MIN_GROUPS * GROUP_FRAMES:
+        return None
+    if _is_panned(joined):
         return None
     groups = _learn(joined)
 
@@ -102,13 +115,24 @@ def find_gain(reference: Track, other: Track, agreement: float = AGREEMENT) -> C
         return None
     if not is_step(gain):
         gain = _smoothed(excess, weights, labels, AUTOMATIC_CHANGE)
-    return Curve(np.arange(n_frames) * stft.hop / reference.sample_rate, gain)
+    frames = np.concatenate([blocks[k][0] // stft.hop + np.arange(blocks[k][1]) for k in learnt])
+    rows = spread(np.flatnonzero(np.isfinite(joined.levels[:, 0])).tolist(), TESTED_FRAMES)
+    ratios, phases = (each[rows, ::TESTED_BIN_STEP].T for each in (joined.ratios, joined.phases))
+    change, frames = np.abs(np.diff(gain)).sum() / (weights.max(axis=1) > 1e-6).sum(), frames[rows]
+    curve = Curve(np.arange(n_frames) * stft.hop / reference.sample_rate, gain)
+    return Gain(curve, is_better_undone(ratios, phases, labels[frames], gain[frames], change))
 
 
 def is_step(gain: np.ndarray) -> bool:
     """Whether it nearly always has one of two values, as from a knob. Automatic gain does not."""
     low, high = np.quantile(gain, [0.01, 0.99])
     return bool((np.minimum(gain - low, high - gain) < 0.15 * (high - low)).mean() > 0.9)
+
+
+def _is_panned(bins: _Bins) -> bool:
+    """Whether no phase difference lasts. Then levels alone tell the talkers apart."""
+    sines = bins.phases.imag * np.isfinite(bins.levels)
+    return bool((sines[2:] * sines[:-2]).sum() <= LASTING * (sines**2).sum())
 
 
 def _compare(
