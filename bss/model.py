@@ -60,22 +60,20 @@ class Model:
     def separate(self, mixture: np.ndarray, *, images: bool = False) -> Separation:
         """Any (channels, samples) from the same microphones. The talkers keep their rows."""
         check_real(mixture := np.asarray(mixture))
-        recording = self._microphones.prepare(mixture, self.n_sources)
+        recording = self._microphones.prepare(mixture, self.references)
         stream = Stream(recording, self._talkers, stretches(recording, self._talkers), False)
         return finish(stream.concatenated(images), recording, METHODS[DEFAULT_METHOD])
 
     def log_likelihood(self, mixture: np.ndarray) -> float:
         """Nats per time-frequency bin, with the talkers' variances fitted to this mixture."""
         check_real(mixture := np.asarray(mixture))
-        recording = self._microphones.prepare(mixture, self.n_sources)
+        recording = self._microphones.prepare(mixture, self.references)
         filters = (stretch.filter for stretch in stretches(recording, self._talkers))
         means, counts = zip(*(each.log_likelihood(recording) for each in filters), strict=True)
         if not recording.scan.live(recording.channels):
             raise ValueError("the mixture is silent, so it has no likelihood")
         dimensions = self._talkers.parameters.subspace.whitening.shape[1]
-        return float(
-            np.average(means, weights=counts) + 2 * dimensions * np.log(recording.scales[0])
-        )
+        return float(np.average(means, weights=counts) + 2 * dimensions * np.log(recording.scale))
 
     @property
     def n_sources(self) -> int:
@@ -89,6 +87,11 @@ class Model:
     def channels(self) -> list[int]:
         """Those that it uses. The first is the reference."""
         return list(self._microphones.channels)
+
+    @property
+    def references(self) -> np.ndarray:
+        """(sources,): the channel at which each is given."""
+        return self._talkers.references.copy()
 
     @property
     def doubt(self) -> str | None:
@@ -152,22 +155,22 @@ class _Microphones:
         phases = mean_phases(recording)[0] if changes else None
         return cls(recording.sample_rate, recording.channels, _levels(recording), lags, phases)
 
-    def prepare(self, mixture: np.ndarray, n_sources: int) -> Recording:
+    def prepare(self, mixture: np.ndarray, references: np.ndarray) -> Recording:
         check_sizes(mixture.shape, self.sample_rate, None)
         if len(mixture) != len(self.lags):
             raise ValueError(
                 f"the model was fitted on {len(self.lags)} channels, and this mixture has shape"
                 f" {mixture.shape}; give (channels, samples) from the same microphones"
             )
-        check_memory(mixture.shape, n_sources)
-        recording, reference = self._on_the_same_clock(mixture), self.channels[0]
-        if (live := recording.scan.live(self.channels)) and reference not in live:
+        check_memory(mixture.shape, len(references))
+        recording, reference = self._on_the_same_clock(mixture), references[0]
+        if (live := recording.scan.live(self.channels)) and not set(references) & set(live):
             raise ValueError(f"channel {reference} is dead, and the model gives the talkers there")
         # The noise was learnt at one level, which has changed as far as peak and floor agree.
         # A floor much nearer the peak is speech, and to take that for noise would silence talkers.
         peak, floor = _levels(recording) / self.levels
         change = (peak if floor > 2 * peak else np.median([1, peak, floor])) or 1
-        return replace(recording, scales=np.full(len(mixture), 1 / (self.levels[0] * change)))
+        return replace(recording, scale=float(1 / (self.levels[0] * change)))
 
     def _on_the_same_clock(self, mixture: np.ndarray) -> Recording:
         """Steady lags are the fit's. What changes in time is found anew, and matched to the fit."""

@@ -21,7 +21,7 @@ TOGETHER_SHARE, TOGETHER_SECONDS = 1 / 3, 6.0
 
 @dataclass(frozen=True)
 class Recording:
-    """Reads as (channels, samples) of float32, without offsets and multiplied by `scales`."""
+    """Reads as (channels, samples) of float32, without offsets and multiplied by `scale`."""
 
     signal: Signal
     """On one clock, at the level that was recorded."""
@@ -30,8 +30,9 @@ class Recording:
     scan: Scan
     channels: list[int]
     """Those to use, with the reference first."""
-    scales: np.ndarray
-    """(channels,). At first, they bring the peak to 1."""
+    is_reference_given: bool
+    scale: float
+    """At first, it brings the peak to 1."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -51,24 +52,49 @@ class Recording:
         rows = np.arange(len(samples))[channels]
         centred = np.empty((len(rows), samples.shape[1]), np.float32)
         for row, c in zip(centred, rows, strict=True):
-            row[:] = (samples[c] - means[c]) * self.scales[c]
+            row[:] = (samples[c] - means[c]) * np.float64(self.scale)
+        for c, steps in self._stand_ins.items() if self.reference in rows else ():
+            at = steps.take(np.arange(*span.indices(self.shape[1])) // self.scan.step, mode="clip")
+            gain = self.scale * self.levels[self.reference] / self.levels[c]
+            centred[rows == self.reference, at] = (samples[c, at] - means[c]) * gain
         return centred
 
     def present(self, centres: np.ndarray) -> np.ndarray:
         """(channels, frames): whether each is heard all through the frames around these samples."""
-        present = self._present.take(centres // self.scan.step, axis=1, mode="clip")
-        # A step is a frame's middle half, beyond which its window leaves little.
-        ends = (centres + np.array([[-0.5], [0.5]]) * self.scan.step).clip(0, self.shape[1] - 1)
-        return present & [track.ran(ends).all(axis=0) for track in self.synchronised.tracks]
+        present = self._heard(centres)
+        present[self.reference] |= ~present[self.channels].any(axis=0)  # it has a stand-in
+        return present
 
     def sounding(self, centres: np.ndarray) -> np.ndarray:
         """(frames,): whether the frames around these samples hold more than digital silence."""
         return self._sounding.take(centres // self.scan.step, mode="clip")
 
     @cached_property
+    def present_steps(self) -> np.ndarray:
+        """(channels, steps of the scan): false in a dropout."""
+        return self.scan.present(self.working)
+
+    @cached_property
+    def working(self) -> list[int]:
+        """The `channels`, and those that are not used but could stand in for them."""
+        return sorted({*self.channels, *self.scan.live(self.synchronised.usable)})
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """(channels,): each one's amplitude while it is present."""
+        present = self.present_steps & self.scan.sounding(self.channels)
+        return np.sqrt((self.scan.powers * present).sum(1) / present.sum(1).clip(1) + 1e-30)
+
+    @cached_property
+    def missing_shares(self) -> np.ndarray:
+        """(channels,): of the time with sound."""
+        centres = self.scan.step * np.flatnonzero(self.scan.sounding(self.channels, PAUSE))
+        return 1 - self.present(centres).mean(axis=1)
+
+    @cached_property
     def part_time(self) -> list[int]:
         """The channels beyond the first two that are missing for more than a moment."""
-        missing = (~self.scan.present(self.channels)).sum(axis=1)
+        missing = (~self.present_steps).sum(axis=1)
         return [c for c in self.channels[2:] if missing[c] > NEGLIGIBLE_STEPS]
 
     @cached_property
@@ -76,9 +102,25 @@ class Recording:
         """Whether they leave too little to learn from. Then they are what a channel is like."""
         return bool(self._present[self.channels].all(axis=0).mean() < TOGETHER_SHARE / 2)
 
+    def _heard(self, centres: np.ndarray) -> np.ndarray:
+        present = self._present.take(centres // self.scan.step, axis=1, mode="clip")
+        # A step is a frame's middle half, beyond which its window leaves little.
+        ends = (centres + np.array([[-0.5], [0.5]]) * self.scan.step).clip(0, self.shape[1] - 1)
+        return present & [track.ran(ends).all(axis=0) for track in self.synchronised.tracks]
+
+    @cached_property
+    def _stand_ins(self) -> dict[int, np.ndarray]:
+        """The steps in which an unused channel is read as the reference: no used one ran."""
+        heard = self._heard(np.arange(self.scan.step // 2, self.shape[1], self.scan.step))
+        missing, stand_ins = ~heard[self.channels].any(axis=0), {}
+        for c in self.working:
+            if (steps := missing & heard[c]).any():
+                stand_ins[c], missing = steps, missing & ~steps
+        return stand_ins
+
     @cached_property
     def _present(self) -> np.ndarray:  # a frame reaches one step, and a dropout may reach another
-        return minimum_filter1d(self.scan.present(self.channels), 5, axis=1)
+        return minimum_filter1d(self.present_steps, 5, axis=1)
 
     @cached_property
     def _sounding(self) -> np.ndarray:
@@ -102,8 +144,8 @@ def prepare(
     scanned = synchronised.scan or scan(signal, synchronised.sample_rate)
     usable = synchronised.usable
     channels = channels or _choose_channels(signal, scanned, usable, reference, part_time)
-    scales = np.full(signal.shape[0], 1 / (scanned.peak or 1))
-    return Recording(signal, synchronised, scanned, channels, scales)
+    scale = 1 / (scanned.peak or 1)
+    return Recording(signal, synchronised, scanned, channels, reference is not None, scale)
 
 
 def _choose_channels(

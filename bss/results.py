@@ -19,7 +19,7 @@ def finish(result: Separation, recording: Recording, method: Method) -> Separati
     """The method worked on the recording as it reads: at a peak near 1, and corrected."""
     heard, synchronised = recording.signal[:, :][recording.reference], recording.synchronised
     is_double = synchronised.tracks[0].signal[:, :1].dtype == np.float64
-    level = (np.float64 if is_double else np.float32)(1 / recording.scales[recording.reference])
+    level = (np.float64 if is_double else np.float32)(1 / recording.scale)
     turns = result.turns
     turns = find_turns(result.sources, recording.sample_rate) if turns is None else turns
     sources, images = result.sources * level, result.images
@@ -27,13 +27,20 @@ def finish(result: Separation, recording: Recording, method: Method) -> Separati
         images = images * level
         for image in images if synchronised.untouched is None else ():
             image[:] = synchronised.restore(image)
+    references, residual = result.references, result.residual
+    if references is None or residual is None:
+        references = np.full(len(sources), recording.reference)
+        residual = np.asarray(heard, sources.dtype) - sources.sum(axis=0)
+    else:
+        residual = (residual * level).astype(sources.dtype)
     tracks = [replace(track, signal=np.empty((0, 0)), offset=0.0) for track in synchronised.tracks]
     mixture = np.array(heard) if method.time_varying else None
     return replace(
         result,
         sources=sources,
         images=images,
-        residual=np.asarray(heard, sources.dtype) - sources.sum(axis=0),
+        references=references,
+        residual=residual,
         turns=turns,
         corrections=synchronised.corrections,
         apply=result.apply and _Apply(result.apply, tracks, recording.reference, mixture),

@@ -58,7 +58,9 @@ class Separation:
     """Separated sources, and whatever else the method has to show."""
 
     sources: np.ndarray
-    """(sources, samples): each source as the reference microphone hears it."""
+    """(sources, samples): each source as its reference microphone hears it."""
+    references: np.ndarray | None = None
+    """(sources,): that channel, for each."""
     images: np.ndarray | None = None
     """(sources, channels, samples): each source at every microphone, if asked for."""
     masks: np.ndarray | None = None
@@ -69,7 +71,7 @@ class Separation:
     turns: list[Turn] | None = None
     """Who spoke when, in order of time: a row of `sources`, and the start and end in seconds."""
     residual: np.ndarray | None = None
-    """(samples,): what the sources leave of the reference channel, such as noise."""
+    """(samples,): what is no talker, such as noise."""
     doubt: str | None = None
     """Why the result may be poor, in a sentence, if there is a known reason."""
     corrections: Sequence[str] = ()

@@ -118,7 +118,7 @@ def test_a_dropout_that_leaves_faint_noise_is_found_in_a_noisy_room():
 def test_the_quiet_track_of_a_call_is_no_dropout():
     dry = speech(2, 1, 9, RATE) * np.repeat([[1, 0, 0] * 3, [0, 0, 1] * 3], RATE, axis=1)
     images = dry[:, None] * np.array([[1, 0], [0.1, 1]])[..., None]
-    sources = bss.separate(with_hiss(images.sum(axis=0), 55), RATE, 2).sources
+    sources = bss.separate(with_hiss(images.sum(axis=0), 55), RATE, 2, reference=0).sources
     assert sdrs(sources, images[:, 0]).min() > 25
 
 

@@ -4,7 +4,8 @@ import argparse
 import json
 import logging
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from ..sync import Synchronised
 from ..turns import Turn, check_turns
 from . import rttm
 from .outputs import check_free, staged, write_tracks
-from .recording import add_input_arguments, blocks_of, inspect, opened, store
+from .recording import Headers, add_input_arguments, blocks_of, inspect, opened, store
 lazy from ..fullrank import driver
 lazy from ..fullrank.options import Options
 lazy from .picture import draw
@@ -29,7 +30,7 @@ PICTURE, TURNS, RESIDUAL = "separation.png", "turns.rttm", "residual.wav"
 BAR = "separating {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 type Outputs = tuple[int, Iterable[np.ndarray], Any]
-"""The count; blocks of the sources and the residual; and what then has `turns` and `doubt`."""
+"""The count; blocks of the sources and the residual; and the result, once those are read."""
 
 warn = logging.getLogger("bss").warning
 
@@ -147,6 +148,7 @@ def _run_one(args: argparse.Namespace, options: dict[str, Any]) -> None:
             draw(paths, count, result.turns, stage / PICTURE)
     if not args.sources and not lines:
         warn("found %d talker%s", count, "s" if count > 1 else "")
+    _say_references(tracks[:count], result.references, headers)
     if result.doubt:
         warn("%s", result.doubt)
     _list_outputs(folder, names)
@@ -160,6 +162,13 @@ def _check_inputs_stay(args: argparse.Namespace, outputs: list[Path]) -> None:
         )
     if args.turns and args.turns.resolve() in places:
         raise ValueError(f"an output would replace {args.turns}; give another folder with -o")
+
+
+def _say_references(names: list[str], references: np.ndarray, headers: Headers) -> None:
+    """Unless all have the first channel."""
+    paths = [file.path for file in headers.files for _ in range(file.channels)]
+    for name, channel in zip(names, references, strict=True) if references.any() else ():
+        warn("%s is as heard on channel %d, in %s", name, channel, paths[channel])
 
 
 def _list_outputs(folder: Path, names: list[str]) -> None:
@@ -187,7 +196,7 @@ def _stream(
     if turns:
         turns, count = check_turns(turns, seconds, count)
     stream = driver.stream(recording, count, turns or None, args.seed, Options(**options), progress)
-    return stream.n_sources, _with_residual(stream, recording), stream
+    return stream.n_sources, stream.with_residual(), stream
 
 
 def _at_once(mixture: Synchronised, args: argparse.Namespace, options: dict[str, Any]) -> Outputs:
@@ -199,15 +208,8 @@ def _at_once(mixture: Synchronised, args: argparse.Namespace, options: dict[str,
     result: Any = separate(
         samples, mixture.sample_rate, args.sources, reference=reference, **known | options
     )
+    result = replace(result, references=np.take(mixture.usable, result.references))
     return len(result.sources), [np.vstack([result.sources, result.residual])], result
-
-
-def _with_residual(blocks: Iterable[np.ndarray], recording: Recording) -> Iterator[np.ndarray]:
-    at = 0
-    for block in (part for whole in blocks for part in blocks_of(whole)):
-        heard = recording.signal[:, at : at + block.shape[1]][recording.reference]
-        yield np.vstack([block, heard - block.sum(axis=0)])
-        at += block.shape[1]
 
 
 def _option(text: str) -> tuple[str, Any]:

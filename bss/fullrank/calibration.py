@@ -59,12 +59,10 @@ class Calibrated:
 
 
 def calibrate(recording: Recording) -> Calibrated:
-    scan, reference = recording.scan, recording.reference
-    present = scan.present(recording.channels) & scan.sounding(recording.channels)
-    powers = (scan.powers * present).sum(axis=1) / present.sum(axis=1).clip(1) + 1e-30
+    reference, levels = recording.reference, recording.levels
     phases, spacing = mean_phases(recording)
     skew = (correlation(phases, spacing)[1] ** 3).sum(axis=-1)  # direct sound makes sharp peaks
-    gains = np.where(skew < 0, -1, 1) * np.sqrt(powers[reference] / powers)
+    gains = np.where(skew < 0, -1, 1) * levels[reference] / levels
     coherence = np.abs(phases).mean(axis=1)
     others = sorted(recording.channels[1:], key=lambda c: -coherence[c])
     return Calibrated(recording, [reference, *others], gains.astype(np.float32))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..checks import SOURCES
 from ..recording import Recording
-from ..turns import Turn, measure_levels
+from ..turns import Levels, Turn, measure_levels
 from .calibration import Calibrated, calibrate
 from .counting import Count, count_classes, single_talker_segments
 from .excerpts import Excerpts, Frames, choose_excerpts
@@ -20,8 +20,9 @@ from .merging import owners_by_likeness, owners_by_turns
 from .observations import whiten
 from .options import Options
 from .parameters import NOBODY, Parameters, Talkers, by_owner
+from .references import choose_references
 from .selection import choose_start, is_needed
-from .stream import Filter, Stream, Stretch, stretches
+from .stream import Filter, Stream, Stretch, output_channels, stretches
 from .subspace import Subspace, covariance_of
 
 FILTERING_COST = 0.18  # of learning's, for each second, so that the progress bar moves evenly
@@ -31,6 +32,7 @@ FILTERING_COST = 0.18  # of learning's, for each second, so that the progress ba
 class Learnt:
     """The model of the excerpts."""
 
+    signal: Calibrated
     frames: Frames
     parameters: Parameters
     activity: Activity
@@ -55,7 +57,7 @@ def stream(
     """Learn the talkers now, and separate them as the stream is read."""
     speakers = Labels.of_turns(turns, count, recording) if turns and count else None
     learnt = learn(calibrate(recording), count, speakers, seed, options)
-    count = count or learnt.n_talkers
+    recording, count = learnt.signal.recording, count or learnt.n_talkers
     if n_silent := count - len(set(learnt.owners) - {NOBODY}):
         logging.getLogger("bss").warning(
             "fewer seem to talk: %d of the outputs stay silent", n_silent
@@ -76,14 +78,14 @@ def learn(
     start, was_in_doubt = choose_start(data, classes.n_classes, classes.directions, options, seed)
     fit = fit_model(data, start, options, longer=was_in_doubt)
     parameters, activity = _for_all_channels_and_frames(fit, frames, signal)
-    outputs = wiener_filter(parameters, activity, frames.spectrogram, signal.channels[0])[:, 0]
+    outputs = wiener_filter(parameters, activity, frames.spectrogram, signal.channels[:1])[:, 0]
     if speakers:
         owners = owners_by_turns(fit, speakers.at(frames.centres[frames.intact]))
     else:
         needed = partial(is_needed, data, start, options)
         owners = owners_by_likeness(fit, outputs, classes.groups, count, needed)
     doubt = classes.doubt_about(count or owners.max() + 1)
-    learnt = Learnt(frames, parameters, activity, outputs, owners, doubt)
+    learnt = Learnt(signal, frames, parameters, activity, outputs, owners, doubt)
     if speakers or NOBODY not in owners or learnt.n_talkers == count:
         return learnt
     count = learnt.n_talkers  # the spare class took a part of the others, so they start again
@@ -125,12 +127,18 @@ def _separate(
     recording: Recording, learnt: Learnt, count: int, speakers: Labels | None
 ) -> tuple[Talkers, Iterable[Stretch]]:
     """A short recording was learnt whole, and so is separated already."""
-    stft, n_learnt = learnt.frames.stft, learnt.frames.n_samples
-    spectrograms = by_owner(learnt.outputs, learnt.owners, count)
-    sources = stft.inverse(spectrograms, n_learnt)
-    levels = measure_levels(sources, recording.sample_rate)
-    talkers = Talkers(stft, learnt.parameters, learnt.owners, count, levels, learnt.doubt)
-    if n_learnt < recording.shape[1]:
+    parameters, activity, owners = learnt.parameters, learnt.activity, learnt.owners
+    references = choose_references(parameters, activity, owners, count, learnt.signal)
+    unmeasured = Levels(np.zeros(count), 0)
+    talkers = Talkers(learnt.frames.stft, parameters, owners, references, unmeasured, learnt.doubt)
+    span, channels = slice(0, learnt.frames.n_samples), output_channels(references, recording)
+    own = Filter(talkers, activity, span, span)
+    if channels == [recording.reference]:
+        images = by_owner(learnt.outputs, owners, count)[:, None]
+    else:
+        images = own.images(learnt.frames.spectrogram, channels)
+    excerpts = Stretch.of(own, images, channels)
+    talkers = replace(talkers, levels=measure_levels(excerpts.sources, recording.sample_rate))
+    if span.stop < recording.shape[1]:
         return talkers, stretches(recording, talkers, speakers)
-    whole = Filter(talkers, learnt.activity, slice(0, n_learnt), slice(0, n_learnt))
-    return talkers, [Stretch(whole, spectrograms, sources)]
+    return talkers, [excerpts._replace(filter=replace(own, talkers=talkers))]

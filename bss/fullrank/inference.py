@@ -113,14 +113,12 @@ def log_likelihood(
 
 
 def wiener_filter(
-    parameters: Parameters, activity: Activity, spectrogram: np.ndarray, reference: int | None
+    parameters: Parameters, activity: Activity, spectrogram: np.ndarray, channels: list[int]
 ) -> np.ndarray:
-    """(classes, channels, bins, frames): at the `reference` channel alone, or else at all."""
-    dewhitening, count = parameters.subspace.dewhitening, parameters.n_classes
-    present = activity.present
-    if reference is not None:
-        dewhitening, present = dewhitening[:, [reference], :1], present[[reference]]
-    n_bins, n_channels, size = dewhitening.shape
+    """(classes, channels, bins, frames), at these channels."""
+    dewhitening, count = parameters.subspace.dewhitening[:, channels], parameters.n_classes
+    size = dewhitening.shape[-1] if dewhitening[..., 1:].any() else 1  # the reference is z's first
+    dewhitening, present = dewhitening[..., :size], activity.present[channels]
     z, extended, _ = observe(parameters, spectrogram, activity.present)
     variances = activity.variances.copy()
     variances[:, count:] *= NOISE_MARGIN
@@ -129,8 +127,9 @@ def wiener_filter(
     ruined = ~(excess.max(axis=0) < MAX_EXCESS)
     parts[:, :, ruined] = z[ruined, :size].swapaxes(0, 1) / count
     images = np.einsum("fmi,nift->nmft", dewhitening, parts)
-    if n_channels > size:  # what lies outside the subspace is shared out by power
-        power, noise = np.abs(parts[:, :1]) ** 2, np.abs(z[:, 0] - parts[:, 0].sum(0)) ** 2
-        outside = spectrogram[:, :n_bins] - (dewhitening @ z).swapaxes(0, 1)
+    if 1 < size < len(spectrogram):  # what lies outside the subspace is shared out by power
+        inside = (dewhitening @ z).swapaxes(0, 1)
+        power, noise = np.abs(images) ** 2, np.abs(inside - images.sum(axis=0)) ** 2
+        outside = spectrogram[channels, : len(z)] - inside
         images += power / (power.sum(axis=0) + noise + 1e-20) * (outside * present[:, None])
     return bounded(images, spectrogram, present)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -86,4 +86,7 @@ def without_channels_that_miss_a_talker(signal: Calibrated, labels: Labels) -> C
             logging.getLogger("bss").warning(
                 "ignoring channel %d: someone talks only while it is not running", channel
             )
-    return signal.only(kept)
+    if len(kept) == len(signal.channels):
+        return signal
+    channels = [c for c in signal.recording.channels if c in kept]
+    return replace(signal.only(kept), recording=replace(signal.recording, channels=channels))

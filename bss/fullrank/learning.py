@@ -11,12 +11,14 @@ from .observations import Observations
 from .options import Options
 from .parameters import Parameters
 from .ranges import RANGES, in_ranges
+from .realignment import realigned
 from .refinement import Classes, Start, refine
 from .variances import LEAST, bin_powers
 
 SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 2, 2  # more drift towards a worse fit, without echoes
 EARLY_SHARE = 0.6  # of the iterations come before it is decided who is silent when
 LONGER = 1.7  # times the iterations for talkers who are slow to part; loud noise would creep in
+SPACED_SPAN = 1.5  # times the span, for microphones that share more of the echoes than of the rest
 
 
 def classified(data: Observations, start: Start, n_bins: int | None, rounds: int) -> Classes:
@@ -26,17 +28,24 @@ def classified(data: Observations, start: Start, n_bins: int | None, rounds: int
 
 
 def fit_model(data: Observations, start: Start, options: Options, longer: bool) -> Fit:
-    """A start that knows who is silent when is fitted in its own frames first, and then gated."""
+    """Midway, a start that knows who is silent when is gated, and a diffuse one aligned again."""
     if longer and not (data.noise and data.noise.is_loud(data.frequencies)):
         options = replace(options, iterations=round(LONGER * options.iterations))
-    if start.allowed is None:
+    if start.allowed is None and not data.is_diffuse:
         return fit_bins(data, start, slice(None), options)
     early = round(EARLY_SHARE * options.iterations)
-    parameters = fit_bins(data, start, slice(None), replace(options, iterations=early)).parameters
-    variances = rough_variances(data.z, parameters, even_variances(data.z, parameters))
-    parameters = replace(parameters, thresholds=gate_thresholds(variances, parameters))
-    variances = gate_inactive(variances, parameters, start.allowed)
+    fit = fit_bins(data, start, slice(None), replace(options, iterations=early))
+    parameters, variances, _ = (
+        realigned(data.z, fit) if start.allowed is None else _gated(data.z, fit, start.allowed)
+    )
     return iterate(data.z, parameters, variances, options.iterations - early, learn=True)
+
+
+def _gated(z: np.ndarray, fit: Fit, allowed: np.ndarray) -> Fit:
+    """From a fit of the labelled frames to one of all."""
+    variances = rough_variances(z, fit.parameters, even_variances(z, fit.parameters))
+    parameters = replace(fit.parameters, thresholds=gate_thresholds(variances, fit.parameters))
+    return Fit(parameters, gate_inactive(variances, parameters, allowed), fit.log_likelihood)
 
 
 def fit_bins(data: Observations, start: Start, bins: slice, options: Options) -> Fit:
@@ -59,9 +68,8 @@ def fit_bins(data: Observations, start: Start, bins: slice, options: Options) ->
     parameters, variances, _ = iterate(
         z, parameters, variances, SINGLE_FRAME_ITERATIONS, learn=True
     )
-    span = min(
-        options.span, round(0.42 * data.z.shape[-1] ** 0.5)
-    )  # R's need for data grows as its square
+    span = int(options.span * (SPACED_SPAN if data.is_spaced else 1))
+    span = min(span, round(0.42 * data.z.shape[-1] ** 0.5))  # R's need for data grows as its square
     spreads = [
         spread(part, max(1, min(span, own.size // part.shape[-1])))
         for part, own in zip(parameters.covariances, RANGES, strict=False)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..spatial import DIRECTION_BAND
+from ..spatial import DIRECTION_BAND, bins_in
 from .calibration import Calibrated
 from .counting import Count
 from .excerpts import Frames
@@ -12,6 +12,9 @@ from .noise import Noise, estimate_noise
 from .subspace import Subspace, covariance_of, find_subspace
 
 MIN_DIMENSIONS = 4  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
+# From these hertz, a diffuse sound's coherence is above this for microphones within 25 cm.
+LOW_BAND, SPACED = (120, 400), 0.5
+DIRECT = 0.04  # nats per onset that directions explain: under 0.02 across a room, 0.5 on an array
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Observations:
     """(bins, frames): where they stand out from the noise."""
     labels: np.ndarray | None
     """(classes, frames) booleans, if it is known who speaks when."""
+    is_spaced: bool
+    """Whether the microphones are so far apart that they share little even of the lowest sound."""
+    is_diffuse: bool
+    """Whether they are, and no direct path stands out from the echoes."""
 
     @property
     def n_speech_bins(self) -> int:
@@ -58,4 +65,14 @@ def whiten(frames: Frames, signal: Calibrated, classes: Count, with_noise: bool)
             break
     audible = noise.audible() if noise else np.ones(z[:, 0].shape, bool)
     speech = x[:, : np.searchsorted(hertz, DIRECTION_BAND[1] - 1)].copy()
-    return Observations(speech, z, hertz, subspace, noise, audible, labels)
+    is_spaced = _coherence(covariance[bins_in(hertz, LOW_BAND)]) < SPACED
+    is_diffuse = is_spaced and bool(classes.directions and classes.directions.likelihood < DIRECT)
+    return Observations(speech, z, hertz, subspace, noise, audible, labels, is_spaced, is_diffuse)
+
+
+def _coherence(covariance: np.ndarray) -> float:
+    """Magnitude-squared, between the first channel and the others, as a mean over the bins."""
+    powers = np.einsum("fii->fi", covariance).real
+    return float(
+        (np.abs(covariance[:, 0, 1:]) ** 2 / (powers[:, :1] * powers[:, 1:] + 1e-30)).mean()
+    )

@@ -39,10 +39,15 @@ class Talkers:
     parameters: Parameters
     owners: np.ndarray
     """(classes,): the talker of each, or `NOBODY`."""
-    count: int
+    references: np.ndarray
+    """(talkers,): the channel at which each is given."""
     levels: Levels
     doubt: str | None
     """Why the result may be poor, in a sentence."""
+
+    @property
+    def count(self) -> int:
+        return len(self.references)
 
 
 def by_owner(signals: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:

@@ -42,6 +42,8 @@ def choose_start(
         labelled = from_labels(data, data.labels)
         if _labels_hold(data, labelled, options, seed):
             return labelled, False
+    if data.is_diffuse:  # a direct path may fit the trial's band by chance, and then no other
+        options = replace(options, delays=False, splits=False)
     rivals = from_two_stages(data, count, options, seed)
     onsets = [from_directions(data, directions)] if directions and options.delays else []
     trials = _ranked(data, [*onsets, *islice(rivals, 2)], options)

@@ -29,9 +29,9 @@ class Filter:
     read: slice
     kept: slice
 
-    def images(self, spectrogram: np.ndarray, reference: int | None) -> np.ndarray:
-        """(sources, channels, bins, frames) over `read`: all channels, or the reference alone."""
-        classes = wiener_filter(self.talkers.parameters, self.activity, spectrogram, reference)
+    def images(self, spectrogram: np.ndarray, channels: list[int]) -> np.ndarray:
+        """(sources, channels, bins, frames) over `read`."""
+        classes = wiener_filter(self.talkers.parameters, self.activity, spectrogram, channels)
         return by_owner(classes, self.talkers.owners, self.talkers.count)
 
     def waveforms(self, spectrograms: np.ndarray) -> np.ndarray:
@@ -39,9 +39,9 @@ class Filter:
         signals = self.talkers.stft.inverse(spectrograms, self.read.stop - self.read.start)
         return signals[..., self.kept.start - self.read.start : self.kept.stop - self.read.start]
 
-    def apply(self, signals: Signal, reference: int | None) -> np.ndarray:
+    def apply(self, signals: Signal, channels: list[int]) -> np.ndarray:
         """(sources, channels, samples) over `kept`."""
-        return self.waveforms(self.images(_transform(self.talkers, signals, self.read), reference))
+        return self.waveforms(self.images(_transform(self.talkers, signals, self.read), channels))
 
     def log_likelihood(self, recording: Recording) -> tuple[float, int]:
         """Its mean over the frames that are not digital silence, and their number."""
@@ -61,11 +61,31 @@ class Filter:
 
 
 class Stretch(NamedTuple):
-    """A filter, and what it makes of the recording at the reference channel."""
+    """A filter, and what it makes of the recording."""
 
     filter: Filter
     spectrograms: np.ndarray
     sources: np.ndarray
+    """Each at their reference."""
+    speech: np.ndarray
+    """(samples,): all that the `output_channels` recorded of the talkers, bleed included."""
+
+    @classmethod
+    def of(cls, own: Filter, images: np.ndarray, channels: list[int]) -> Stretch:
+        """From the (sources, channels, bins, frames) images at the `output_channels`."""
+        is_own = own.talkers.references[:, None] == channels
+        sources = own.waveforms(spectrograms := images[is_own])
+        speech = sources.sum(axis=0, dtype=float)
+        # The sum lacks the bleed, and has too much where a gap was filled in.
+        excess = np.float32(own.activity.present[channels]) - is_own[..., None]
+        if excess.any():
+            speech += own.waveforms(np.einsum("ncft,nct->ft", images, excess))
+        return cls(own, spectrograms, sources, speech)
+
+
+def output_channels(references: np.ndarray, recording: Recording) -> list[int]:
+    """The talkers' one reference; or else all channels, since any may hold someone's speech."""
+    return [int(references[0])] if np.ptp(references) == 0 else recording.channels
 
 
 def stretches(
@@ -74,6 +94,7 @@ def stretches(
     """The parameters are the same in all, so each talker keeps their row through any silence."""
     stft, n_samples = talkers.stft, recording.shape[1]
     length, margin = STRETCH_HOPS * stft.hop, MARGIN_HOPS * stft.hop
+    channels = output_channels(talkers.references, recording)
 
     def separate(first: int) -> Stretch:
         kept = slice(first, min(first + length, n_samples))
@@ -87,8 +108,7 @@ def stretches(
         )
         activity = infer(talkers.parameters, spectrogram, recording.present(centres), known)
         own = Filter(talkers, activity, read, kept)
-        spectrograms = own.images(spectrogram, recording.reference)[:, 0]
-        return Stretch(own, spectrograms, own.waveforms(spectrograms))
+        return Stretch.of(own, own.images(spectrogram, channels), channels)
 
     return map_ahead(separate, range(0, n_samples, length))
 
@@ -111,18 +131,21 @@ class Stream(Iterator[np.ndarray]):
         renumber: bool,
         progress: Callable[[float], object] = lambda share: None,
     ) -> None:
-        self.n_sources, self.doubt, self.reference = (
-            talkers.count,
-            talkers.doubt,
-            recording.reference,
-        )
+        self.n_sources, self.doubt = talkers.count, talkers.doubt
+        self.references = talkers.references
+        """For the rows of the blocks so far."""
         self.corrections = recording.synchronised.corrections
         self.recording, self._progress = recording, progress
         self._diariser = Diariser(recording.sample_rate, talkers.levels, renumber)
         self._stretches = map(self._in_order, stretches)
 
     def __next__(self) -> np.ndarray:
-        return next(self._stretches).sources / float(self.recording.scales[self.reference])
+        return next(self._stretches).sources / self.recording.scale
+
+    def with_residual(self) -> Iterator[np.ndarray]:
+        """The same blocks, with the residual as a last row."""
+        for stretch in self._stretches:
+            yield np.vstack([stretch.sources, self._residual(stretch)]) / self.recording.scale
 
     @property
     def turns(self) -> list[Turn]:
@@ -138,18 +161,21 @@ class Stream(Iterator[np.ndarray]):
 
     def concatenated(self, want_images: bool) -> Separation:
         """All of the stream, at the scale at which the recording reads."""
-        filters, sources, masks, images = [], [], [], []
-        for own, spectrograms, block in self._stretches:
-            filters.append(own)
-            sources.append(block)
-            powers = np.abs(spectrograms[..., own.kept_frames()]) ** 2 + np.float32(1e-30)
+        filters, sources, residuals, masks, images = [], [], [], [], []
+        for stretch in self._stretches:
+            filters.append(own := stretch.filter)
+            sources.append(stretch.sources)
+            residuals.append(self._residual(stretch))
+            powers = np.abs(stretch.spectrograms[..., own.kept_frames()]) ** 2 + np.float32(1e-30)
             masks.append(powers / powers.sum(axis=0))
             if want_images:
-                images.append(own.apply(self.recording, None))
+                images.append(own.apply(self.recording, list(range(self.recording.shape[0]))))
         stft = filters[0].talkers.stft
         unused = len(stft.frequencies(1)) - masks[0].shape[1]
         return Separation(
             sources=np.concatenate(sources, axis=-1),
+            references=self.references,
+            residual=np.concatenate(residuals),
             images=np.concatenate(images, axis=-1) if images else None,
             masks=np.pad(
                 np.concatenate(masks, axis=-1),
@@ -157,21 +183,34 @@ class Stream(Iterator[np.ndarray]):
                 constant_values=1 / self.n_sources,
             ),
             stft=stft,
-            apply=partial(_apply, filters, self.reference),
+            apply=partial(_apply, filters),
             turns=self.turns,
             doubt=self.doubt,
         )
 
+    def _residual(self, stretch: Stretch) -> np.ndarray:
+        channels = output_channels(self.references, self.recording)
+        scan, heard = self.recording.scan, self.recording[channels, stretch.filter.kept]
+        offset = scan.means[channels].sum() * scan.peak * self.recording.scale
+        return heard.sum(axis=0, dtype=float) + offset - stretch.speech
+
     def _in_order(self, stretch: Stretch) -> Stretch:
-        own, spectrograms, sources = stretch
+        own, spectrograms, sources, speech = stretch
         order, talkers = self._diariser.add(sources), own.talkers
-        owners = np.where(talkers.owners == NOBODY, NOBODY, np.argsort(order)[talkers.owners])
-        levels = talkers.levels._replace(loud=talkers.levels.loud[order])
-        own = replace(own, talkers=replace(talkers, owners=owners, levels=levels))
+        self.references = talkers.references[order]
+        talkers = replace(
+            talkers,
+            owners=np.where(talkers.owners == NOBODY, NOBODY, np.argsort(order)[talkers.owners]),
+            references=self.references,
+            levels=talkers.levels._replace(loud=talkers.levels.loud[order]),
+        )
         self._progress(sources.shape[1] / self.recording.shape[1])
-        return Stretch(own, spectrograms[order], sources[order])
+        return Stretch(replace(own, talkers=talkers), spectrograms[order], sources[order], speech)
 
 
-def _apply(filters: list[Filter], reference: int, signals: np.ndarray) -> np.ndarray:
-    signals = signals - signals.mean(axis=1, keepdims=True)
-    return np.hstack([each.apply(signals, reference)[:, 0] for each in filters])
+def _apply(filters: list[Filter], signals: np.ndarray) -> np.ndarray:
+    signals, parts = signals - signals.mean(axis=1, keepdims=True), []
+    for each in filters:
+        channels, columns = np.unique(each.talkers.references, return_inverse=True)
+        parts.append(each.apply(signals, channels.tolist())[range(len(columns)), columns])
+    return np.hstack(parts)
