@@ -15,6 +15,7 @@ from scipy.signal import fftconvolve
 import bss
 from bss.cli import main
 from bss.sync import assembly
+from bss.sync.seams import continues
 from bss.sync.tracks import Curve, Track
 
 RATE = 8000
@@ -287,3 +288,9 @@ def test_the_output_has_the_videos_clock_and_starts_with_it_or_with_the_talk(
     assert caplog.messages[-1].startswith("video.mkv lies from")
     assert (start, stop) == pytest.approx((3 * is_talk, 9 + 3 * is_talk), abs=0.003)
     assert np.allclose(soundfile.read("both.wav")[0][-len(video) :, 1], video, atol=1e-3)
+
+
+def test_a_file_that_begins_with_digital_silence_continues_no_other():
+    fading = np.random.default_rng(0).standard_normal((1, RATE)) * np.geomspace(1, 1e-3, RATE)
+    fading[:, -16:] = 0
+    assert not continues(fading, np.pad(fading, ((0, 0), (200, 0))))

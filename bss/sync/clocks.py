@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ..sampling import spread
-from ..spatial import steering
+from ..spatial import LOW_BAND, bins_in, steering
 from .lag_fitting import fit_lags, link_up
 from .offsets import MAX_DRIFT, Piece
 from .patterns import Links, Patterns, find_patterns
@@ -20,6 +20,7 @@ SHARED = 12.0  # the correlation's peak over its median: under 8 by chance, over
 # all but this share of the correlation's peaks lie more than these seconds to one side.
 ARRIVALS, LATE = 0.07, 1e-3
 ACROSS_A_ROOM = 0.012  # seconds. Much more than this blurs the patterns, and with them those peaks.
+IN_PHASE = 0.85  # mean cosine: about 0.98 on an array, and 0.5 between close microphones
 ONE_SIDED = 0.45  # links that agree in sign by this margin may be drift, or else a talker who moves
 # It is drift if the fitted lags leave under this share of the links' delays, as movement does not,
 # and change by these seconds.
@@ -61,7 +62,7 @@ def find_lag(
     """
     parts = [_read(reference, other, piece, piece.lag) for piece in pieces]
     read, known = Patterns.joined(parts), np.cumsum([len(part.lags) for part in parts[:-1]])
-    patterns, cuts = _with_jumps(read.at(_first_lags(read)), read.lags, known.tolist())
+    patterns, cuts = _with_jumps(read.at(_first_lags(read)), read.lags, known.tolist(), usual)
     stops = dict(zip(known.tolist(), (piece.stop for piece in pieces), strict=False))
     moments = {k: stops.get(k, patterns.times[k - 1 : k + 1].mean()) for k in cuts}
     lags = patterns.lags + _offset(*patterns.mean_correlation(), usual - patterns.lags.mean())
@@ -75,7 +76,8 @@ def find_lag(
     if cuts or (may_drift and _is_drift(sharp, lags)):
         return _extended(_curve(patterns.times, lags, moments), other.n_samples / other.sample_rate)
     lag = round(lags.mean() * other.sample_rate) / other.sample_rate
-    return Curve.constant(lag if offset > LATE else usual)
+    is_late = offset > (LATE if _is_array(sharp.at(lags)) else ACROSS_A_ROOM)
+    return Curve.constant(lag if is_late else usual)
 
 
 def latency(lag: Curve) -> float:
@@ -127,7 +129,7 @@ def _first_lags(patterns: Patterns) -> np.ndarray:
 
 
 def _with_jumps(
-    patterns: Patterns, coarse: np.ndarray, cuts: list[int]
+    patterns: Patterns, coarse: np.ndarray, cuts: list[int], usual: float
 ) -> tuple[Patterns, list[int]]:
     """Fit the lags. They jump at these cuts, and maybe where no link crosses.
 
@@ -141,7 +143,11 @@ def _with_jumps(
     found = []
     for cut, end in pairwise([*links.breaks(len(coarse)), len(coarse)]):
         shift, likeness = _jump(patterns, coarse, links, cut, end)
-        if abs(shift) > LATE and likeness > JUMP_LIKENESS * np.median(links.likeness):
+        before = patterns.at(np.full_like(coarse, usual))
+        is_shifted = abs(np.median(coarse[:cut]) - usual) > ACROSS_A_ROOM
+        # Between spaced microphones on one clock, a smaller shift is the next talker's place.
+        least = LATE if is_shifted or _is_array(before, cut) else 2 * ACROSS_A_ROOM
+        if abs(shift) > least and likeness > JUMP_LIKENESS * np.median(links.likeness):
             patterns = _jumped(patterns, cut, shift)
             found.append(cut)
     if found:
@@ -169,6 +175,12 @@ def _jump(
 
 def _jumped(patterns: Patterns, cut: int, shift: float) -> Patterns:
     return patterns.at(patterns.lags + shift * (np.arange(len(patterns.lags)) >= cut))
+
+
+def _is_array(patterns: Patterns, count: int | None = None) -> bool:
+    """Whether the lowest sound is in phase, or in antiphase. Then no distance explains a lag."""
+    low = patterns.values[:count, bins_in(patterns.hertz, LOW_BAND)]
+    return bool(abs(low.real.sum()) > IN_PHASE * np.abs(low).sum())
 
 
 def _is_drift(patterns: Patterns, lags: np.ndarray) -> bool:

@@ -76,9 +76,10 @@ class Corrector:
         c, *others = group
         if not self.may_leave_out or others or c == self.reference:
             return False
+        microphones = [self.tracks[each] for each in main]
         if lag is None and not self._sketches[c].holds_speech:
             cause = "it shares no sound with the others, and holds no speech"
-        elif lag and len(main) > 1 and _is_processed(self.tracks[c], self.tracks[main[0]], lag):
+        elif lag and len(main) > 1 and _is_processed(self.tracks[c], microphones, lag):
             cause = (
                 f"it is {how_late(latency(lag))} and its level moves, like a device's processed or"
                 " playback signal"
@@ -101,8 +102,11 @@ def _moves(lag: Curve | None) -> bool:
     return lag is not None and bool(lag.values.any())
 
 
-def _is_processed(track: Track, microphone: Track, lag: Curve) -> bool:
+def _is_processed(track: Track, microphones: list[Track], lag: Curve) -> bool:
+    """Among close microphones, whose levels all move, its own must be proven to."""
     if not 0 < abs(latency(lag)) <= MAX_LATENCY:
         return False
-    gain = find_gain(microphone, track.corrected(lag=lag), agreement=-np.inf)  # in any band
-    return gain is not None and gain.is_proven and not is_step(gain.curve.values)
+    gain = find_gain(microphones[0], track.corrected(lag=lag), agreement=-np.inf)  # in any band
+    if gain is None or is_step(gain.curve.values):
+        return False
+    return gain.is_proven or not find_gain(microphones[0], microphones[1])

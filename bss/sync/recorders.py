@@ -74,7 +74,7 @@ def _doubt(first: Recorder, second: Recorder, files: list[Recorder]) -> float:
     are taken in the order given.
     """
     layouts = [(f.signal.shape[0], {t.channel for t in f.tracks.values()}) for f in (first, second)]
-    if layouts[0] != layouts[1]:
+    if layouts[0] != layouts[1] or first.shared_with(second):
         return np.inf
     if continues(first.signal, second.signal):
         return 0.0
@@ -89,7 +89,7 @@ def _doubt(first: Recorder, second: Recorder, files: list[Recorder]) -> float:
         return min((abs(gap) for gap in gaps if SEAM[0] < gap < SEAM[1]), default=np.inf)
     distance = second.files[0] - first.files[0]
     pairs = [[f.tracks[c] for c in sorted(f.channels)[:2]] for f in (first, second)]
-    if distance < 0 or min(map(len, pairs)) < 2 or first.shared_with(second):
+    if distance < 0 or min(map(len, pairs)) < 2:
         return np.inf
     is_next = hear_the_same_places(*pairs) and not find_pieces(first.sketch, second.sketch)
     return SEAM[1] + distance if is_next else np.inf

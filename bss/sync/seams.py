@@ -47,6 +47,8 @@ def continues(first: Signal, second: Signal) -> bool:
     """
     tails = np.asarray(first[:, max(0, first.shape[1] - CONTEXT) : first.shape[1]], float)
     heads = np.asarray(second[:, :CONTEXT], float)
+    if not heads[:, :ORDER].any():  # many recorders begin with digital silence
+        return False
     errors = np.sum([_errors(*pair) for pair in zip(tails, heads, strict=True)], axis=0)
     return bool(errors[-1] < min(errors[0] / 2, errors[:-1].min()))
 

@@ -8,6 +8,7 @@ from .sketches import Sketch, coherence
 # Of the time in which both tracks hold talk, this share must match; or else these seconds, which
 # no jingle lasts. Phones across an echoing room match for over 0.9 of it.
 MATCHED, LONGEST_JINGLE = 2 / 3, 60.0
+LEAST_TALK = 0.5  # seconds. Less may be the click with which one track stops as the other starts.
 ONE_WAY = 0.4  # of the `_symmetry`. A room gives over 0.8, and an echo 10 dB down about 0.1.
 N_BLOCKS = 100  # in which that is measured, however long the tracks
 LOUD = 0.9  # quantile of the power. Louder frames count no more, or one knock would decide.
@@ -28,7 +29,7 @@ def _match_throughout(ours: Sketch, theirs: Sketch, pieces: list[Piece]) -> bool
         talk = ours.at(times, ours.talk) & theirs.at(times + piece.lag(times), theirs.talk)
         begun, ended = (np.searchsorted(piece.lag.times + side, times) for side in (-BLOCK, BLOCK))
         both, matched = both + talk.sum(), matched + talk[begun > ended].sum()
-    return matched >= min(MATCHED * both, LONGEST_JINGLE / ours.frame)
+    return matched >= np.clip(MATCHED * both, *np.divide([LEAST_TALK, LONGEST_JINGLE], ours.frame))
 
 
 def _symmetry(ours: Sketch, theirs: Sketch, pieces: list[Piece]) -> float:
