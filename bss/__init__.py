@@ -18,7 +18,7 @@ lazy from .streaming import separate_stream
 lazy from .sync import synchronise
 lazy from .task import NotApplicable, Separation, Task
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = [
     "Classification",
     "Model",

@@ -38,7 +38,8 @@ def separate(
     default method, and give the talkers their rows.
 
     The result's `sources` are at the mixture's level and timing, as channel `reference` hears
-    them: by default channel 0, or the first live one if that is dead. `images=True` adds each
+    them. By default that is the first live one, unless the default method finds that the talkers
+    have microphones of their own; `references` says which. `images=True` adds each
     source at every microphone. `microphones` are (channels, 3) positions, for methods that use
     them. `sync` first corrects the channels' clocks and gains, as `synchronise` does; by default,
     only for the default method. Other options go to the method.

@@ -12,6 +12,7 @@ ONSET_WINDOW = 0.032  # seconds: it ends before most echoes arrive
 SEGMENT_FRAMES = 10  # so a segment lasts 0.48 s, in which a talker hardly moves
 SPEECH_BAND = 120, 3000  # hertz: where speech is strong, and every recorder passes it
 DIRECTION_BAND = 200, 4000  # hertz: where a small array hears direction, too
+LOW_BAND = 120, 400  # hertz: where a small array hears all sound alike
 QUIETEST = 0.12  # of the frames, which stand for the noise floor
 OVERSAMPLING = 8  # of a cross-correlation, before its peak is interpolated
 

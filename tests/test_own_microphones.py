@@ -112,6 +112,33 @@ def test_a_call_of_one_turn_each(snr):
     assert sdrs(bss.separate(with_hiss(dry, snr), RATE).sources, dry).min() > 24
 
 
+def test_a_party_who_says_little_is_not_dead():
+    dry = np.array([np.resize(voice, 30 * RATE) for voice in speech(2, 5, 9, RATE)])
+    dry *= np.repeat([[1, 0, 1], [0, 1, 0]], [12 * RATE, 2 * RATE, 16 * RATE], axis=1)
+    for mixture in dry, with_hiss(dry, 60):
+        assert scan(mixture, RATE).live([0, 1]) == [0, 1]
+
+
+def test_a_model_of_a_call_takes_a_clip_of_one_party():
+    dry = in_turns(2)
+    clip = dry[:, RATE // 2 : 2 * RATE]
+    assert not clip[0].any()
+    assert sdrs(bss.fit(dry, RATE, 2).separate(clip).sources, clip[1:]) > 24
+
+
+def test_a_remote_guest_does_not_silence_the_room():
+    own, room = podcast(2)
+    guest = np.pad(speech(3, 5, 4, RATE)[2], (10 * RATE, 0))
+    quiet = 0.005 * room.std() * np.random.default_rng(1).standard_normal((2, 4 * RATE))
+    sources = bss.separate(np.vstack([np.hstack([room, quiet]), guest]), RATE, 3).sources
+    assert sdrs(sources, np.vstack([np.pad(own, ((0, 0), (0, 4 * RATE))), guest])).min() > 20
+
+
+@pytest.mark.parametrize("stop", [3, 3.5, 7.5])
+def test_a_guest_who_says_less_is_not_taken_to_be_late(stop):
+    assert not bss.synchronise(podcast(2)[1][:, : round(stop * RATE)], RATE).corrections
+
+
 def test_gated_close_microphones_are_no_dropouts():
     own, mixture = podcast(3)
     powers = uniform_filter1d(mixture**2, RATE // 20)

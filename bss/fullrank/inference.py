@@ -123,7 +123,7 @@ def wiener_filter(
     variances = activity.variances.copy()
     variances[:, count:] *= NOISE_MARGIN
     parts = multiframe.wiener_filter(z, variances, extended.covariances, count, size)
-    excess = np.linalg.norm(parts[:, 0], axis=-1) / (np.linalg.norm(z[:, 0], axis=-1) + 1e-20)
+    excess = np.linalg.norm(parts, axis=(1, 3)) / (np.linalg.norm(z[:, :size], axis=(1, 2)) + 1e-20)
     ruined = ~(excess.max(axis=0) < MAX_EXCESS)
     parts[:, :, ruined] = z[ruined, :size].swapaxes(0, 1) / count
     images = np.einsum("fmi,nift->nmft", dewhitening, parts)

@@ -1,6 +1,8 @@
 """Fit the model from one start."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from .variances import LEAST, bin_powers
 SINGLE_FRAME_ITERATIONS, RESTART_ROUNDS = 2, 2  # more drift towards a worse fit, without echoes
 EARLY_SHARE = 0.6  # of the iterations come before it is decided who is silent when
 LONGER = 1.7  # times the iterations for talkers who are slow to part; loud noise would creep in
+REALIGNMENTS = 3  # each stage of the fit leaves cleaner outputs to align
 SPACED_SPAN = 1.5  # times the span, for microphones that share more of the echoes than of the rest
 
 
@@ -28,20 +31,25 @@ def classified(data: Observations, start: Start, n_bins: int | None, rounds: int
 
 
 def fit_model(data: Observations, start: Start, options: Options, longer: bool) -> Fit:
-    """Midway, a start that knows who is silent when is gated, and a diffuse one aligned again."""
+    """In stages, if the start knows who is silent when, or has no direct paths to tie its bins."""
     if longer and not (data.noise and data.noise.is_loud(data.frequencies)):
         options = replace(options, iterations=round(LONGER * options.iterations))
-    if start.allowed is None and not data.is_diffuse:
-        return fit_bins(data, start, slice(None), options)
-    early = round(EARLY_SHARE * options.iterations)
+    steps: list[Callable[[Fit], Fit]]
+    if start.allowed is not None:
+        steps, share = [partial(_gated, data.z, start.allowed)], EARLY_SHARE
+    else:
+        steps = [partial(realigned, data.z)] * REALIGNMENTS if data.is_diffuse else []
+        share = 1 / (len(steps) + 1)
+    early = round(share * options.iterations)
     fit = fit_bins(data, start, slice(None), replace(options, iterations=early))
-    parameters, variances, _ = (
-        realigned(data.z, fit) if start.allowed is None else _gated(data.z, fit, start.allowed)
-    )
-    return iterate(data.z, parameters, variances, options.iterations - early, learn=True)
+    for step in steps:
+        parameters, variances, _ = step(fit)
+        later = (options.iterations - early) // len(steps)
+        fit = iterate(data.z, parameters, variances, later, learn=True)
+    return fit
 
 
-def _gated(z: np.ndarray, fit: Fit, allowed: np.ndarray) -> Fit:
+def _gated(z: np.ndarray, allowed: np.ndarray, fit: Fit) -> Fit:
     """From a fit of the labelled frames to one of all."""
     variances = rough_variances(z, fit.parameters, even_variances(z, fit.parameters))
     parameters = replace(fit.parameters, thresholds=gate_thresholds(variances, fit.parameters))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..spatial import DIRECTION_BAND, bins_in
+from ..spatial import DIRECTION_BAND, LOW_BAND, bins_in
 from .calibration import Calibrated
 from .counting import Count
 from .excerpts import Frames
@@ -12,8 +12,7 @@ from .noise import Noise, estimate_noise
 from .subspace import Subspace, covariance_of, find_subspace
 
 MIN_DIMENSIONS = 4  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
-# From these hertz, a diffuse sound's coherence is above this for microphones within 25 cm.
-LOW_BAND, SPACED = (120, 400), 0.5
+SPACED = 0.5  # coherence in the low band, which diffuse sound keeps up to about 25 cm
 DIRECT = 0.04  # nats per onset that directions explain: under 0.02 across a room, 0.5 on an array
 
 
