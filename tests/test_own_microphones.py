@@ -112,6 +112,13 @@ def test_a_call_of_one_turn_each(snr):
     assert sdrs(bss.separate(with_hiss(dry, snr), RATE).sources, dry).min() > 24
 
 
+@pytest.mark.parametrize("seconds", [0.8, 8])
+def test_a_party_who_is_never_heard_alone_gets_an_output(seconds):
+    dry = speech(2, 5, 8, RATE)
+    dry[1, : round((8 - seconds) * RATE)] = 0
+    assert sdrs(bss.separate(with_hiss(dry, 60), RATE).sources, dry).min() > 15
+
+
 def test_a_party_who_says_little_is_not_dead():
     dry = np.array([np.resize(voice, 30 * RATE) for voice in speech(2, 5, 9, RATE)])
     dry *= np.repeat([[1, 0, 1], [0, 1, 0]], [12 * RATE, 2 * RATE, 16 * RATE], axis=1)

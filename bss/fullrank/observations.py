@@ -9,7 +9,7 @@ from .calibration import Calibrated
 from .counting import Count
 from .excerpts import Frames
 from .noise import Noise, estimate_noise
-from .subspace import Subspace, covariance_of, find_subspace
+from .subspace import Subspace, coherence_of, covariance_of, find_subspace
 
 MIN_DIMENSIONS = 4  # or one per talker. The weaker ones hold mostly noise, and mislead the fit.
 SPACED = 0.5  # coherence in the low band, which diffuse sound keeps up to about 25 cm
@@ -64,14 +64,6 @@ def whiten(frames: Frames, signal: Calibrated, classes: Count, with_noise: bool)
             break
     audible = noise.audible() if noise else np.ones(z[:, 0].shape, bool)
     speech = x[:, : np.searchsorted(hertz, DIRECTION_BAND[1] - 1)].copy()
-    is_spaced = _coherence(covariance[bins_in(hertz, LOW_BAND)]) < SPACED
+    is_spaced = bool(coherence_of(covariance[bins_in(hertz, LOW_BAND)])[0, 1:].mean() < SPACED)
     is_diffuse = is_spaced and bool(classes.directions and classes.directions.likelihood < DIRECT)
     return Observations(speech, z, hertz, subspace, noise, audible, labels, is_spaced, is_diffuse)
-
-
-def _coherence(covariance: np.ndarray) -> float:
-    """Magnitude-squared, between the first channel and the others, as a mean over the bins."""
-    powers = np.einsum("fii->fi", covariance).real
-    return float(
-        (np.abs(covariance[:, 0, 1:]) ** 2 / (powers[:, :1] * powers[:, 1:] + 1e-30)).mean()
-    )

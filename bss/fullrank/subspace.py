@@ -40,6 +40,12 @@ def covariance_of(spectrogram: np.ndarray) -> np.ndarray:
     return np.concatenate([part @ adjoint(part) for part in parts], dtype=complex) / x.shape[-1]
 
 
+def coherence_of(covariance: np.ndarray) -> np.ndarray:
+    """(channels, channels): magnitude-squared, as a mean over the bins."""
+    powers = np.einsum("fii->fi", covariance).real
+    return (np.abs(covariance) ** 2 / (powers[..., None] * powers[:, None] + 1e-30)).mean(axis=0)
+
+
 def find_subspace(covariance: np.ndarray, dimensions: int) -> Subspace:
     """Keep channel 0, and the strongest directions that it does not explain."""
     power = np.einsum("fii->f", covariance).real[:, None]
