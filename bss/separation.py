@@ -39,10 +39,10 @@ def separate(
 
     The result's `sources` are at the mixture's level and timing, as channel `reference` hears
     them. By default that is the first live one, unless the default method finds that the talkers
-    have microphones of their own; `references` says which. `images=True` adds each
-    source at every microphone. `microphones` are (channels, 3) positions, for methods that use
-    them. `sync` first corrects the channels' clocks and gains, as `synchronise` does; by default,
-    only for the default method. Other options go to the method.
+    have microphones of their own; `references` says which. `images=True` adds each source at every
+    microphone. `microphones` are (channels, 3) positions, for methods that use them. `sync` first
+    corrects the channels' clocks and gains, as `synchronise` does; by default, only for the default
+    method. Other options go to the method.
     """
     needs = find_method(method)
     function = method if callable(method) else needs.load()
