@@ -110,7 +110,7 @@ def test_the_recording_itself_is_never_replaced(folder, capsys):
         ("as audio", "text.raw"),
         ("does not exist", "missing.wav"),
         ("not a file", "."),
-        ("silent.wav is silent", "mix.wav silent.wav"),
+        ("silent.wav is silent", "mix.wav silent.wav --channels 0,3"),
         ("17 channels", "mono.wav " * 17),
         ("from 1 to 8", "mix.wav -n 9"),
         ("unknown method", "mix.wav --method best"),
